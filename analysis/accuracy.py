@@ -1,12 +1,14 @@
 """What a meter's readings are worth."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from joulelab.analysis.corrections import Correction
-from joulelab.analysis.uncertainty import Inputs, Uncertain
+from joulelab.analysis.uncertainty import Inputs, Sittings, Uncertain
+from joulelab.configs.meter import MeterConfig
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Tolerance:
     label: str
     scope: str
     share: float | None  # None if it was not given
+    is_lasting: bool = False  # the same error in every sitting, as a resistor's is
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Accuracy:
     tolerances: tuple[Tolerance, ...] = ()
     corrections: tuple[Correction, ...] = ()
     data_sheet_applies: bool = True
+    # The most that `reading_share` and `range_w` change between sittings. A data sheet does not
+    # say, so unless the meter's config does, they may change wholly.
+    drift: tuple[float, float] = (math.inf, math.inf)
 
     def limit_w(self, power_w: NDArray[np.float64]) -> NDArray[np.float64]:
         return self.reading_share * np.abs(power_w) + self.range_w
@@ -44,28 +50,46 @@ class Accuracy:
             power_w = correction.fit.corrected(power_w / per_unit) * per_unit
         return power_w
 
-    def error_w(self, reading_w: float, voltage_v: float | None, inputs: Inputs) -> Uncertain:
+    def error_w(
+        self, reading_w: float, voltage_v: float | None, inputs: Inputs, sittings: Sittings
+    ) -> Uncertain:
         at_w, power_w = inputs.range_as_gain_at_w, self.corrected_w(reading_w, voltage_v)
+
+        def within(label: str, scope: str, size: float, limit: float, drift: float) -> Uncertain:
+            passing = min(drift, limit)
+            lasting = inputs.within(label, scope, size * math.sqrt(limit**2 - passing**2))
+            return lasting + inputs.within_each_sitting(label, scope, size * passing, sittings)
+
         error = sum(
-            inputs.within(t.label, t.scope, (t.share or 0) * power_w) for t in self.tolerances
+            within(each.label, each.scope, power_w, each.share, 0 if each.is_lasting else math.inf)
+            for each in self.tolerances
+            if each.share
         )
         if self.data_sheet_applies:
-            error += inputs.within("meter gain", self.meter, self.reading_share * power_w)
-            error += inputs.within(
+            error += within("meter gain", self.meter, power_w, self.reading_share, self.drift[0])
+            error += within(
                 "meter offset" if at_w is None else "meter range, as a gain",
                 f"{self.meter} {self.range}",
-                self.range_w * (1 if at_w is None else power_w / at_w),
+                1 if at_w is None else power_w / at_w,
+                self.range_w,
+                self.drift[1],
             )
         for correction in self.corrections:
             unit = correction.fit.table.unit
             per_unit = _watts_per(unit, power_w, voltage_v)
             gain_at = None if at_w is None or unit == "V" else at_w / per_unit
-            error += per_unit * correction.error(power_w / per_unit, inputs, gain_at)
+            error += per_unit * correction.error(power_w / per_unit, inputs, gain_at, sittings)
         if voltage_v:
             burden_w = self.series_ohm * (power_w / voltage_v) ** 2
             burden_w += self.parallel_siemens * voltage_v**2
             error += inputs.within("meter burden", self.meter, burden_w)
         return error
+
+
+def stated_drift(meter: MeterConfig, full_scale_w: float) -> tuple[float, float]:
+    """Return the `drift` of an `Accuracy`, from a meter's config."""
+    drift = meter.drift
+    return (drift.reading, drift.range * full_scale_w) if drift else (math.inf, math.inf)
 
 
 def _watts_per(unit: str, power_w: float, voltage_v: float | None) -> float:

@@ -1,5 +1,6 @@
 """A calibration of one range: its fit, and what it says of the meter."""
 
+import datetime
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,10 @@ from joulelab.analysis.checks import Check
 from joulelab.analysis.line import Line, fit_line
 from joulelab.analysis.uncertainty import Floats, Inputs, Term, Uncertain
 from joulelab.configs.calibration import Certificate, Table
+from joulelab.configs.meter import MeterConfig
 from joulelab.units import format_quantity
+
+_MOST_LEVERAGE = 0.97  # of a point on the line, above which the others cannot contradict it
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,13 @@ class Fit:
             return 0.0
         return math.sqrt(line.residual**2 - noise)
 
+    @property
+    def has_lone_point(self) -> bool:
+        """Whether the line goes through some point whatever its reading, as with only two."""
+        line = self.line
+        leverages = 1 / line.points + ((self.references - line.centre) / line.spread) ** 2
+        return bool(leverages.max() > _MOST_LEVERAGE)
+
     def corrected(self, reading: float) -> float:
         return (reading - self.offset) / (1 + self.gain)
 
@@ -114,6 +125,44 @@ class Fit:
         return error + inputs.error(Term("calibration reference", scope, "normal"), u)
 
 
+def data_sheet_limits(fit: Fit, meter: MeterConfig) -> Floats:
+    """Return the error that the meter's data sheet allows at each point."""
+    sheet, table = meter.accuracy, fit.table
+    floor, ohms = sheet.floor, meter.shunt.resistance if meter.shunt else None
+    fixed = sheet.range * table.full_scale * meter.range_factor
+    if floor is not None and floor.unit == table.unit:
+        fixed += floor.value
+    elif floor is not None and table.unit != "V" and (ohms or floor.unit == "A"):
+        # A floor in amperes, or in volts across the shunt, is one of current.
+        fixed += sheet.floor_w(table.at_voltage if table.unit == "W" else 1.0, ohms)
+    return np.asarray(sheet.reading * fit.references + fixed)
+
+
+def doubt_about(fit: Fit, meter: MeterConfig | None, today: datetime.date) -> str | None:
+    """Return why a record is not to be applied, or None if it is sound.
+
+    A meter may be outside its data sheet, but a slip in typing is likelier unless other points
+    lie on the same line.
+    """
+    certificate, unit = fit.certificate, fit.table.unit
+    name = f"The record of {certificate.serial} dated {certificate.date}"
+    if certificate.date > today + datetime.timedelta(days=1):  # it may be tomorrow somewhere
+        return f"{name} is from the future. Correct its `date`."
+    if meter is None or not (fit.has_lone_point or residual_check(fit).status == "warn"):
+        return None
+    limits = data_sheet_limits(fit, meter)
+    at = int(np.argmax(np.abs(fit.errors) - fit.expanded - limits))
+    if abs(fit.errors[at]) - fit.expanded[at] <= limits[at]:
+        return None
+    reference, error = fit.references[at], fit.errors[at]
+    return (
+        f"{name} reads {format_quantity(reference + error, unit, 5)} for "
+        f"{format_quantity(reference, unit, 5)}, where the data sheet allows "
+        f"±{format_quantity(limits[at], unit, 2)}, and no other point bears that out. Correct that "
+        "point if it is mistyped, or else add points between."
+    )
+
+
 def residual_check(fit: Fit) -> Check:
     if fit.line.dof == 0:
         return Check("residuals", "unchecked", "Two points fit any straight line.")
@@ -130,10 +179,12 @@ def residual_check(fit: Fit) -> Check:
     return Check("residuals", "pass", f"The worst is {where}, within its uncertainty.")
 
 
-def as_found_check(fit: Fit, limits: Floats) -> Check:
+def as_found_check(fit: Fit, limits: Floats | None) -> Check:
     """`limits` are the data sheet's at each point. The verdict is guarded by the uncertainty."""
     if fit.certificate.adjusted:
         return Check("as found", "unchecked", "The points were taken after an adjustment.")
+    if limits is None:
+        return Check("as found", "unchecked", "Its data sheet is not known; give --meter.")
     at = int(np.argmax(np.abs(fit.errors) / np.maximum(limits, 1e-30)))
     unit = fit.table.unit
     worst = (
@@ -151,6 +202,6 @@ def as_found_check(fit: Fit, limits: Floats) -> Check:
 @dataclass(frozen=True, eq=False)
 class Judged:
     fit: Fit
-    limits: Floats  # the data sheet's, at each point
+    limits: Floats | None  # the data sheet's, at each point
     checks: tuple[Check, ...]
     history: list[Fit]  # oldest first, and ending with `fit`

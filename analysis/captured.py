@@ -1,13 +1,15 @@
 """From a captured window and its readings to a measured window, or to the fault that voids it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from joulelab.analysis.accuracy import Accuracy, Tolerance
+from joulelab.analysis.accuracy import Accuracy, Tolerance, stated_drift
 from joulelab.analysis.corrections import Use, calibration_for
+from joulelab.analysis.harness import harness_share
 from joulelab.analysis.metered import MAX_TIME_DISAGREEMENT, Metered, Samples, Scene
 from joulelab.analysis.pattern import CHIPS
+from joulelab.analysis.settling import NONE
 from joulelab.analysis.slow import meter_slow
 from joulelab.analysis.streamed import meter_streamed
 from joulelab.analysis.sync import Placement, place
@@ -48,7 +50,7 @@ def reduce_window(manifest: Manifest, index: int, samples: Samples, setup: Setup
         alone = _known_fault(window, checked) or reduce_unmetered(
             name, manifest, window, setup, timing
         )
-        return Captured(manifest, index, checked, alone)
+        return Captured(manifest, index, checked, _in_context(alone, manifest, window))
     scene = Scene(manifest, window, setup, placement, duration_s)
     meter = meter_streamed if manifest.meter.kind == "stream" else meter_slow
     unread = (
@@ -59,12 +61,30 @@ def reduce_window(manifest: Manifest, index: int, samples: Samples, setup: Setup
         return Captured(manifest, index, placement, found)
     measures_voltage = not {"voltage_v", "power_w"}.isdisjoint(samples.names)
     outcome = _measured(f"{manifest.id}/{index}", scene, found, measures_voltage)
-    return Captured(manifest, index, placement, outcome)
+    return Captured(manifest, index, placement, _in_context(outcome, manifest, window))
+
+
+def _in_context(outcome: Measured | Fault, manifest: Manifest, window: Window) -> Measured | Fault:
+    """Add the window's sitting, its inputs and the harness's share of it."""
+    if isinstance(outcome, Fault):
+        return outcome
+    harness, readings_j = harness_share(manifest, window), outcome.lap_readings_j
+    return replace(
+        outcome,
+        # Format 1 has no sittings. There, a run is the nearest thing to one.
+        sitting=manifest.sitting or max(manifest.series.values()),
+        seed=window.seed,
+        harness_s=harness.time_s,
+        harness_limit_s=harness.limit_s,
+        laps_s=harness.laps_s,
+        lap_readings_j=None if readings_j is None else readings_j * harness.laps_s / outcome.laps_s,
+    )
 
 
 def _timing(manifest: Manifest, setup: Setup) -> Timing:
     resolution_s = _COUNTER_RESOLUTION_CYCLES / manifest.device.clock_hz
-    return Timing(setup.name, resolution_s, setup.clock_tolerance)
+    speed = setup.reproducibility if manifest.device.counter == "nanoseconds" else None
+    return Timing(setup.name, resolution_s, setup.clock_tolerance, reproducibility=speed)
 
 
 def _known_fault(window: Window, placement: Placement | None) -> Fault | None:
@@ -107,12 +127,13 @@ def _measured(name: str, scene: Scene, found: Metered, measures_voltage: bool) -
         lost_share=found.lost_share,
         scatter=found.scatter,
         sync=found.sync,
+        settling_limit_j=found.reading_w * (manifest.settling or NONE).error_s,
         laps_s=np.array(run.laps) / clock_hz,
         lap_readings_j=found.lap_readings_j,
     )
     ranges = meter.voltage_range_v, meter.current_range_a
     use = Use(meter.serial, manifest.started.date(), *ranges, found.reading_w, voltage_v)
-    return calibrate(measured, calibration_for(use, setup.calibrations, setup.meter.drift))
+    return calibrate(measured, calibration_for(use, setup.calibrations, setup.meter))
 
 
 def _accuracy(scene: Scene, current_a: float, measures_voltage: bool) -> Accuracy:
@@ -125,8 +146,10 @@ def _accuracy(scene: Scene, current_a: float, measures_voltage: bool) -> Accurac
         else [Tolerance("supply voltage", setup.name, setup.bench.supply_tolerance)]
     )
     if shunt is not None:
-        tolerances.append(Tolerance("shunt", name, shunt.tolerance))
+        tolerances.append(Tolerance("shunt", name, shunt.tolerance, is_lasting=True))
         tolerances.append(Tolerance("shunt temperature", name, shunt.thermal_share))
+    if not setup.board.is_linux:
+        tolerances.append(Tolerance("chip's power", setup.name, setup.reproducibility / 0.95))
     near_limit = current_a > 1.1 * meter.current_range_a
     at_load = conditions.sense == "load"
     return Accuracy(
@@ -138,4 +161,5 @@ def _accuracy(scene: Scene, current_a: float, measures_voltage: bool) -> Accurac
         series_ohm=0.0 if at_load else meter.shunt_ohm,
         parallel_siemens=1 / meter.voltmeter_ohm if at_load and meter.voltmeter_ohm else 0.0,
         tolerances=tuple(tolerances),
+        drift=stated_drift(setup.meter, meter.full_scale_w),
     )

@@ -1,4 +1,4 @@
-"""Validity checks, and the one verdict that they give."""
+"""Checks, and their two verdicts: whether to trust a number, and whether it meets the profile."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Literal
 from joulelab.records import Fault
 
 Status = Literal["pass", "warn", "fail", "unchecked"]
+Conformity = Literal["yes", "no", "unchecked"]
 
 MIN_WINDOWS = 3
 REASON_GAP = " | "  # between the reasons for one verdict
@@ -20,18 +21,51 @@ _PASSED = {
     "signal": "The power is more than the meter's error at zero.",
 }
 
+_VOID = (
+    "They are left out, but the cause may have touched the others, or struck the dearer inputs: "
+    "remove it and measure again."
+)
+
 
 @dataclass(frozen=True)
 class Check:
     name: str
     status: Status
     detail: str
+    # The verdict that it counts for. A remark, such as why a bar is wide, counts for neither.
+    affects: Literal["status", "conforms", "nothing"] = "status"
+
+    @property
+    def is_doubt(self) -> bool:
+        """Whether it is a reason not to trust the number."""
+        return self.affects == "status" and self.status in ("warn", "fail")
+
+    @property
+    def is_unmet_rule(self) -> bool:
+        return self.affects == "conforms" and self.status == "warn"
+
+    @property
+    def is_remark(self) -> bool:
+        return self.affects == "nothing" and self.status == "warn"
+
+    @property
+    def label(self) -> str:
+        """Its status in a word that tells the three kinds of warning apart."""
+        return "unmet" if self.is_unmet_rule else "note" if self.is_remark else self.status
 
 
 def verdict(checks: Iterable[Check]) -> Status:
-    """What was not checked neither passes nor spoils the rest."""
-    statuses = {check.status for check in checks}
-    return "fail" if "fail" in statuses else "warn" if "warn" in statuses else "pass"
+    """Return whether to trust the number. What was not checked does not spoil the rest."""
+    statuses = {check.status for check in checks if check.is_doubt}
+    return "fail" if "fail" in statuses else "warn" if statuses else "pass"
+
+
+def conformity(checks: Iterable[Check]) -> Conformity | None:
+    """Return whether the rule profile is met, or None if none of its rules was applied."""
+    statuses = {check.status for check in checks if check.affects == "conforms"}
+    if not statuses:
+        return None
+    return "no" if "warn" in statuses else "unchecked" if "unchecked" in statuses else "yes"
 
 
 def enough(valid: int, asked: int) -> bool:
@@ -50,7 +84,10 @@ def fault_checks(
         own = [fault.detail for fault in faults if fault.check == name]
         if own:
             status: Status = "warn" if enough(left, asked) else "fail"
-            checks.append(Check(name, status, f"{len(own)} of {made} windows void. {own[0]}"))
+            detail = f"{len(own)} of {made} windows void. {own[0].rstrip('.')}."
+            if status == "warn" and name != "excluded":
+                detail += f" {_VOID}"
+            checks.append(Check(name, status, detail))
         else:
             checks.append(
                 Check(

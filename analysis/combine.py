@@ -6,10 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from joulelab.analysis import spec
-from joulelab.analysis.coverage import half_width
+from joulelab.analysis.coverage import reach
 from joulelab.analysis.metrics import both_ways, less_certain
 from joulelab.analysis.model import Repeats
-from joulelab.analysis.uncertainty import Inputs, Quantity, Uncertain, budget_of, evaluate
+from joulelab.analysis.pairing import pair_off
+from joulelab.analysis.uncertainty import (
+    Inputs,
+    Quantity,
+    Uncertain,
+    budget_of,
+    evaluate,
+    standard_uncertainty,
+)
 
 Metric = Literal["energy", "net-energy", "time", "power"]
 Verdict = Literal["cheaper", "dearer", "not resolved"]
@@ -24,12 +32,15 @@ _MODELS: dict[Metric, Callable[[Repeats, Inputs], Uncertain]] = {
 
 @dataclass(frozen=True)
 class Comparison:
-    """Of `other` with `base`."""
+    """How `other` differs from `base`. Where they met the same inputs, the difference and the
+    ratio are those on these inputs, and need not be quite those of the two means."""
 
     base: Quantity
     other: Quantity
     difference: Quantity
     ratio: Quantity
+    paired_inputs: int = 0
+    across_sittings: bool = False  # so that the meter's error and a machine's speed do not cancel
 
     @property
     def verdict(self) -> Verdict:
@@ -46,29 +57,34 @@ def total(parts: Sequence[Repeats], metric: Metric = "energy") -> Quantity:
 
 def compare(base: Sequence[Repeats], other: Sequence[Repeats], metric: Metric) -> Comparison:
     """Each side is the sum of its parts."""
+    first, second = total(base, metric), total(other, metric)
+    sittings = [{name for part in side for name in part.sittings} for side in (base, other)]
+    base, other, paired_inputs = pair_off(base, other)
     pairs = [(_sum(base, metric, i), _sum(other, metric, i)) for i in both_ways([*base, *other])]
 
     def widest(formula: Callable[[Uncertain, Uncertain], Uncertain]) -> Uncertain:
-        return max((formula(a, b) for a, b in pairs), key=lambda number: number.std_dev)
+        return max((formula(a, b) for a, b in pairs), key=standard_uncertainty)
 
     spec_a, spec_b = _spec(base, metric), _spec(other, metric)
-    first = total(base, metric)
+    base_value = pairs[0][0].nominal_value
     ratio = evaluate(widest(lambda a, b: b / a), spec=(spec_b / spec_a).std_dev, positive=False)
     low = high = None
     if first.low95 is not None and first.low95 > 0:  # else the ratio may be of any size
         low, high = (
-            _fieller(lambda r: widest(lambda a, b: b - r * a), ratio.value, first.value, side)
+            _fieller(lambda r: widest(lambda a, b: b - r * a), ratio.value, base_value, side)
             for side in (-1, 1)
         )
     if low is not None and metric != "net-energy":
         low = max(low, 0.0)
     return Comparison(
         base=first,
-        other=total(other, metric),
+        other=second,
         difference=evaluate(
             widest(lambda a, b: b - a), spec=(spec_b - spec_a).std_dev, positive=False
         ),
         ratio=replace(ratio, low95=low, high95=high),
+        paired_inputs=paired_inputs,
+        across_sittings=sittings[0] != sittings[1],
     )
 
 
@@ -82,7 +98,7 @@ def _fieller(
     """
     limit = ratio
     for _ in range(200):
-        last, limit = limit, ratio + side * half_width(budget_of(contrast(limit))) / base
+        last, limit = limit, ratio + side * reach(budget_of(contrast(limit)), side) / base
         if math.isclose(limit - ratio, last - ratio, rel_tol=1e-5, abs_tol=1e-15):
             return limit
     return None
@@ -96,7 +112,7 @@ def _spec(parts: Sequence[Repeats], metric: Metric) -> Uncertain:
     number = 0.0
     for part in parts:
         power: Uncertain = spec.power(part.windows)
-        time = spec.time_per_op(part.windows)
+        time = spec.time_per_op(part.windows, part.time_per_op_s)
         assert power is not None or metric == "time"
         if metric == "net-energy":
             power -= spec.power(part.idle)

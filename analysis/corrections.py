@@ -1,16 +1,17 @@
 """Which calibrations apply to a capture, and how far the meter may have drifted from them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
 from itertools import pairwise
 
-from joulelab.analysis.calibration import Fit, residual_check
-from joulelab.analysis.checks import Check, Status
-from joulelab.analysis.uncertainty import Inputs, Uncertain
+from joulelab.analysis.calibration import Fit, doubt_about, residual_check
+from joulelab.analysis.checks import Check
+from joulelab.analysis.uncertainty import Inputs, Sittings, Uncertain
 from joulelab.configs.calibration import Certificate
-from joulelab.configs.meter import Drift
-from joulelab.units import format_quantity
+from joulelab.configs.meter import Drift, MeterConfig
+from joulelab.units import format_quantity, format_share
 
 _YEAR_DAYS = 365
 _SHORTEST_DRIFT_DAYS = 30  # closer records show noise, not drift
@@ -39,13 +40,19 @@ class Correction:
     fit: Fit
     drift: tuple[float, float] | None  # limits of gain and of offset, since the calibration
 
-    def error(self, value: float, inputs: Inputs, gain_at: float | None) -> Uncertain:
+    def error(
+        self, value: float, inputs: Inputs, gain_at: float | None, sittings: Sittings
+    ) -> Uncertain:
         error = self.fit.error(value, inputs, gain_at)
         if self.drift is not None:
             gain, offset = self.drift
-            error += inputs.within("drift of gain", self.fit.scope, gain * value)
+            error += inputs.within_each_sitting(
+                "drift of gain", self.fit.scope, gain * value, sittings
+            )
             shape = 1.0 if gain_at is None else value / gain_at
-            error += inputs.within("drift of offset", self.fit.scope, offset * shape)
+            error += inputs.within_each_sitting(
+                "drift of offset", self.fit.scope, offset * shape, sittings
+            )
         return error
 
 
@@ -55,6 +62,8 @@ class Calibrated:
     replaces_data_sheet: bool
     check: Check
     age_days: int | None = None
+    has_expired: bool = False
+    doubted_share: float = 0.0  # of the power, by which a record that was set aside would move it
 
 
 def history_of(fit: Fit, certificates: Sequence[Certificate]) -> list[Fit]:
@@ -71,52 +80,93 @@ def history_of(fit: Fit, certificates: Sequence[Certificate]) -> list[Fit]:
 
 
 def calibration_for(
-    use: Use, certificates: Sequence[Certificate], drift: Drift | None
+    use: Use, certificates: Sequence[Certificate], meter: MeterConfig
 ) -> Calibrated:
+    """Return the corrections for a window. A doubtful record is set aside, but as it may be right,
+    the interval reaches to where it would put the result."""
     own = [each for each in certificates if each.serial.upper() == use.serial.upper()]
     if not own:
         others = ", ".join(sorted({each.serial for each in certificates}))
         if others:
-            return _none("warn", f"There is no record for meter {use.serial}, only for {others}.")
-        return _none("unchecked", f"There is no record for meter {use.serial}.")
-    chosen = {unit: fit for unit in "WAV" if (fit := _choose(use, own, unit))}
-    apart = [chosen[unit] for unit in "AV" if unit in chosen]
-    newer_apart = (
-        len(apart) == 2
-        and "W" in chosen
-        and _rank(use, chosen["W"]) > max(_rank(use, fit) for fit in apart)
+            return _none(f"There is no record for meter {use.serial}, only for {others}.")
+        detail = f"There is no record for meter {use.serial}."
+        return Calibrated((), False, Check("calibration", "unchecked", detail))
+    today = datetime.now(UTC).date()
+    found = _applied(use, [_sound_part(each, meter, today) for each in own], meter.drift)
+    wanted = _fits_for(use, own)
+    if not any(doubt_about(fit, meter, today) for fit in wanted):
+        # One from the future ranks below the others, though it was probably meant to be the newest.
+        wanted = _fits_for(use, [each for each in own if each.date > today])
+    doubts = [doubt for fit in wanted if (doubt := doubt_about(fit, meter, today))]
+    if not doubts:
+        return found
+    share = abs(_factor(use, wanted) / _factor(use, [each.fit for each in found.corrections]) - 1)
+    detail = (
+        f"{' '.join(doubts)} It would move the result by {format_share(share)}. It is not applied, "
+        "and the interval is widened by that."
     )
-    fits = [chosen["W"]] if "W" in chosen and not newer_apart else apart
+    return replace(found, check=Check("calibration", "warn", detail), doubted_share=share)
+
+
+def _sound_part(certificate: Certificate, meter: MeterConfig, today: date) -> Certificate:
+    tables = (t for t in certificate.ranges if not doubt_about(Fit(certificate, t), meter, today))
+    return certificate.model_copy(update={"ranges": tuple(tables)})
+
+
+def _applied(use: Use, own: Sequence[Certificate], drift: Drift | None) -> Calibrated:
+    fits = _fits_for(use, own)
     if not fits:
         ranges = [(use.voltage_range_v, "V"), (use.current_range_a, "A")]
         on = " and ".join(format_quantity(value, unit) for value, unit in ranges if value)
         at = f" at {format_quantity(use.voltage_v, 'V', 2)}" if use.voltage_v else ""
         since = ", with no adjustment in between" if any(each.adjusted for each in own) else ""
         return _none(
-            "warn", f"No record of {use.serial} fits {on or 'its ranges'}{at} on {use.day}{since}."
+            f"No record of {use.serial} fits {on or 'its ranges'}{at} on {use.day}{since}."
         )
 
     corrections = tuple(Correction(fit, _drift(fit, use.day, own, drift)) for fit in fits)
-    doubts = [doubt for fit in fits for doubt in _doubts(use, fit)]
-    if len(fits) == 1 and fits[0].table.unit != "W" and use.voltage_range_v is not None:
-        doubts.append("Voltage and current are not both calibrated.")
     certificate = min((fit.certificate for fit in fits), key=lambda each: each.date)
-    remarks = [f"Corrected by the record of {certificate.date} ({certificate.laboratory})."]
+    said = [f"Corrected by the record of {certificate.date} ({certificate.laboratory})."]
     if certificate.date > use.day:
-        remarks.append("It was made after the capture, and shows the meter as found.")
-    drift_known = all(correction.drift is not None for correction in corrections)
-    if not drift_known:
-        remarks.append("No drift is known; give `drift` in the meter's config.")
-    trusted = drift_known and not doubts
-    ending = [] if trusted else ["The data sheet's terms stay in the budget."]
-    bent = [c.detail for c in map(residual_check, fits) if c.status == "warn"]
-    detail = " ".join([*doubts, *bent, *remarks, *ending])
-    check = Check("calibration", "warn" if doubts or bent else "pass", detail)
-    return Calibrated(corrections, trusted, check, abs((use.day - certificate.date).days))
+        said.append("It was made after the capture, and shows the meter as found.")
+    gaps = [gap for fit in fits for gap in _gaps(use, fit)]
+    if len(fits) == 1 and fits[0].table.unit != "W" and use.voltage_range_v is not None:
+        gaps.append("Voltage and current are not both calibrated.")
+    if gaps:
+        gaps.append("Calibrate for this use.")
+    if any(correction.drift is None for correction in corrections):
+        gaps.append("No drift is known: give the meter's `drift`, or calibrate again in a month.")
+    if gaps:
+        said += ["The data sheet's terms stay in the budget, so the bars do not shrink.", *gaps]
+    check = Check("calibration", "warn" if gaps else "pass", " ".join(said), affects="nothing")
+    if bent := [each.detail for each in map(residual_check, fits) if each.status == "warn"]:
+        effect = "If it is mistyped, it has pulled the correction with it."
+        check = Check("calibration", "warn", " ".join([*bent, effect, *said]))
+    age_days, has_expired = abs((use.day - certificate.date).days), use.day > certificate.due
+    return Calibrated(corrections, not gaps, check, age_days, has_expired)
 
 
-def _none(status: Status, detail: str) -> Calibrated:
-    return Calibrated((), False, Check("calibration", status, detail))
+def _none(cause: str) -> Calibrated:
+    detail = f"{cause} The data sheet's terms apply. For narrower bars, calibrate it on that range."
+    return Calibrated((), False, Check("calibration", "warn", detail, affects="nothing"))
+
+
+def _fits_for(use: Use, certificates: Sequence[Certificate]) -> list[Fit]:
+    """One of power, or else those of current and voltage."""
+    chosen = {unit: fit for unit in "WAV" if (fit := _choose(use, certificates, unit))}
+    apart = [chosen[unit] for unit in "AV" if unit in chosen]
+    newer_apart = (
+        len(apart) == 2
+        and "W" in chosen
+        and _rank(use, chosen["W"]) > max(_rank(use, fit) for fit in apart)
+    )
+    return [chosen["W"]] if "W" in chosen and not newer_apart else apart
+
+
+def _factor(use: Use, fits: Sequence[Fit]) -> float:
+    """By which these would multiply the power."""
+    values = ((fit, use.value_in(fit.table.unit)) for fit in fits)
+    return math.prod(fit.corrected(value) / value for fit, value in values if value)
 
 
 def _choose(use: Use, certificates: Sequence[Certificate], unit: str) -> Fit | None:
@@ -149,18 +199,23 @@ def _rank(use: Use, fit: Fit) -> tuple[int, int, int]:
     return group, abs((use.day - certificate.date).days), -certificate.sequence
 
 
-def _doubts(use: Use, fit: Fit) -> list[str]:
-    certificate, unit, doubts = fit.certificate, fit.table.unit, []
+def _gaps(use: Use, fit: Fit) -> list[str]:
+    """What a record does not vouch for, so that the data sheet's terms must stay."""
+    certificate, unit, gaps = fit.certificate, fit.table.unit, []
     if use.day > certificate.due:
-        doubts.append(
+        gaps.append(
             f"The calibration expired on {certificate.due}, before the capture of {use.day}."
         )
     elif certificate.date - use.day > certificate.due - certificate.date:
-        doubts.append(f"The capture of {use.day} is too long before the calibration.")
+        gaps.append(f"The capture of {use.day} is too long before the calibration.")
     value = use.value_in(unit)
     if value is not None and not fit.covers(value):
-        doubts.append(f"{format_quantity(value, unit, 2)} lies beyond the calibrated points.")
-    return doubts
+        gaps.append(f"{format_quantity(value, unit, 2)} lies beyond the calibrated points.")
+    return gaps
+
+
+def knows_drift(fit: Fit, certificates: Sequence[Certificate], stated: Drift | None) -> bool:
+    return _drift(fit, fit.certificate.date, certificates, stated) is not None
 
 
 def _drift(

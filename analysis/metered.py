@@ -52,6 +52,11 @@ class Scene:
         assert self.manifest.conditions.supply_v is not None
         return self.manifest.conditions.supply_v
 
+    @property
+    def lag_s(self) -> float:
+        """The time constant with which the readings follow the load, or 0."""
+        return self.manifest.settling.time_constant_s if self.manifest.settling else 0.0
+
     def power_w(self, columns: Columns) -> Floats:
         if "power_w" in columns:
             return columns["power_w"].astype(np.float64)

@@ -35,7 +35,7 @@ WORK_EXPONENTS = {
 def metrics_of(repeats: Repeats) -> dict[str, Quantity]:
     """Without idle windows there is no idle power and no net energy."""
     inputs = Inputs()
-    spec_time = spec.time_per_op(repeats.windows)
+    spec_time = spec.time_per_op(repeats.windows, repeats.time_per_op_s)
     time = evaluate(repeats.time_per_op(inputs), spec=spec_time.std_dev)
     if not repeats.has_power:
         return {"throughput_per_s": time.reciprocal(), "time_per_op_s": time}

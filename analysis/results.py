@@ -8,25 +8,54 @@ from functools import cached_property
 import numpy as np
 
 from joulelab.analysis.captured import Captured
-from joulelab.analysis.checks import REASON_GAP, Check, fault_checks, verdict
+from joulelab.analysis.checks import (
+    REASON_GAP,
+    Check,
+    Conformity,
+    conformity,
+    fault_checks,
+    verdict,
+)
 from joulelab.analysis.envelope import Outline
 from joulelab.analysis.metrics import metrics_of, per_bit
 from joulelab.analysis.model import Repeats
 from joulelab.analysis.reported import Reported
 from joulelab.analysis.rules import rule_checks
+from joulelab.analysis.sample import Population, surveyed
+from joulelab.analysis.sampling_checks import sampling_checks
 from joulelab.analysis.stopping import precision_check, steered
 from joulelab.analysis.target_checks import energy_check, self_test, target_checks
+from joulelab.analysis.trust import trust_checks
 from joulelab.analysis.uncertainty import Floats, Quantity
 from joulelab.analysis.windows import Measured
 from joulelab.configs.experiment import Precision
 from joulelab.configs.profile import Profile
-from joulelab.records import BuildFailure, Case, Device, Fault, Imported, Manifest
+from joulelab.records import (
+    BLANK,
+    BuildFailure,
+    Case,
+    Device,
+    Fault,
+    Imported,
+    Manifest,
+    SurveyBatch,
+)
 from joulelab.units import format_share
 
 QUANTILES = ("min", "q1", "median", "q3", "max")
 FOOTPRINT = ("stack", "heap", "flash", "ram", "code")
 
 _HOST_CLOCK_TOLERANCE = 500e-6  # the most that NTP may slew it by
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one series holds of a case."""
+
+    manifests: Sequence[Manifest]
+    windows: Sequence[Captured]  # its own, in order
+    beside: Sequence[Captured]  # the idle and blank ones of the same captures
+    survey: Sequence[Sequence[SurveyBatch]]  # by capture
 
 
 @dataclass(frozen=True)
@@ -56,6 +85,23 @@ class Result:
         return "published" if self.citation else self.case.source
 
     @property
+    def conforms(self) -> Conformity | None:
+        """Whether it meets the rule profile. None if it was not held against one."""
+        return conformity(self.checks) if self.has_numbers else None
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether an attack has ended its scheme's claim to security."""
+        return self.facts.get("standing") == "broken"
+
+    @property
+    def level(self) -> str:
+        """Its scheme's security, as in `level 3` or `classical`; empty if that is not stated."""
+        if "level" in self.facts:
+            return f"level {self.facts['level']}"
+        return "classical" if self.facts.get("standing") == "classical" else ""
+
+    @property
     def has_numbers(self) -> bool:
         return self.status in ("pass", "warn")
 
@@ -75,19 +121,29 @@ class Result:
             return round(self.repeats.ops)
         return self.reported.runs if self.reported else None
 
+    @property
+    def surveyed(self) -> tuple[int, int]:
+        """The inputs and the runs that were timed beside those of the windows."""
+        survey = self.repeats and self.repeats.survey
+        return (len(survey), round(float(survey.runs.sum()))) if survey else (0, 0)
+
     @cached_property
     def single_times_s(self) -> dict[str, float]:
         """Quantiles and the standard deviation of the runs that were timed one by one."""
         if self.reported is not None:
             return self.reported.times_s
-        laps_s = self.repeats.laps_s / (self.work_bits or 1) if self.repeats else np.empty(0)
+        laps_s = self.repeats.single_runs_s / (self.work_bits or 1) if self.repeats else np.empty(0)
         spread = {"deviation": float(laps_s.std(ddof=1))} if len(laps_s) > 1 else {}
         return quantiles_of(laps_s) | spread if len(laps_s) else {}
 
     @property
+    def doubts(self) -> list[Check]:
+        return [check for check in self.checks if check.is_doubt]
+
+    @property
     def reason(self) -> str:
         worst = {"warn": "warn", "skipped": "unchecked"}.get(self.status, "fail")
-        return REASON_GAP.join(f"{c.name}: {c.detail}" for c in self.checks if c.status == worst)
+        return REASON_GAP.join(f"{c.name}: {c.detail}" for c in self.checks if c.label == worst)
 
     @cached_property
     def identity(self) -> dict[str, object]:
@@ -119,8 +175,8 @@ class Result:
         assert device is not None
         rate = (device.machine and device.machine.tsc_hz) or device.clock_hz
         per_s = rate / (self.work_bits or 1)
-        mean = self.repeats.duration_s * per_s / self.repeats.ops
-        return {"per_op": mean, **quantiles_of(self.repeats.laps_s * per_s)}
+        mean = self.repeats.time_per_op_s * per_s
+        return {"per_op": mean, **quantiles_of(self.repeats.single_runs_s * per_s)}
 
     @property
     def cycle_kind(self) -> str | None:
@@ -220,14 +276,15 @@ def unbuilt(case: Case, title: str, failure: BuildFailure) -> Result:
 def judge(
     case: Case,
     title: str,
-    manifests: Sequence[Manifest],
-    captured: Sequence[Captured],
-    idle: Sequence[Captured],
+    evidence: Evidence,
+    population: Population,
     profile: Profile,
     precision: Precision | None = None,
 ) -> Result:
-    """`manifests` are of one series; `captured` are its windows for this case, in order."""
-    checks = [self_test(case, manifests, captured), *target_checks(captured)]
+    """Return the result of one series of a case."""
+    manifests, captured = evidence.manifests, evidence.windows
+    batches = [batch for stretch in evidence.survey for batch in stretch]
+    checks = [self_test(case, manifests, captured, batches), *target_checks(captured)]
     rounds = len({each.window.round for each in captured})
     if captured:
         retried = len(captured) - rounds
@@ -240,14 +297,21 @@ def judge(
     if verdict(checks) == "fail":
         return result
 
-    clock_checks, windows = _check_clock([c for c in captured if isinstance(c.outcome, Measured)])
+    valid = [each for each in captured if isinstance(each.outcome, Measured)]
+    clock_checks, windows = _check_clock(valid)
     first_stage = None
     if precision is not None:
-        first_stage = len(
-            _valid([c for c in captured if (c.window.round or 0) < precision.minimum])
-        )
-    powered = [window for window in _valid(idle) if not math.isnan(window.reading_w)]
-    repeats = Repeats(windows, powered, first_stage)
+        first_stage = sum((each.window.round or 0) < precision.minimum for each in valid)
+    idle = [each for each in evidence.beside if each.window.operation != BLANK]
+    blanks = [each for each in evidence.beside if each.window.operation == BLANK]
+    repeats = Repeats(
+        windows,
+        _powered(idle),
+        first_stage,
+        blanks=_powered(blanks),
+        survey=surveyed(evidence.survey, valid[0].manifest.device.clock_hz),
+        population=population,
+    )
     metrics = metrics_of(repeats)
     if precision is not None:
         last = captured[-1].manifest
@@ -255,8 +319,15 @@ def judge(
         checks.append(precision_check(steered(metrics), rounds, precision, last.meter, current_a))
     checks += [*clock_checks, *energy_check(captured, has_power=repeats.has_power)]
     if repeats.has_power and (len(repeats.idle) < len(idle) or not idle):
-        left = f"{len(repeats.idle)} valid idle windows of {len(idle)}"
-        checks.append(Check("idle", "warn", f"Net energy has {left} to rest on."))
+        detail = (
+            f"Net energy has {len(repeats.idle)} valid idle windows of {len(idle)} to rest on. "
+            "What voided the others may have touched the rest: remove it and measure again."
+        )
+        checks.append(Check("idle", "warn", detail))
+    checks += sampling_checks(
+        repeats, metrics["time_per_op_s"], [each.manifest for each in valid], batches
+    )
+    checks += trust_checks(repeats, profile)
     temperatures = [each.manifest.conditions.temperature_c for each in captured]
     checks += rule_checks(repeats, profile, temperatures)
     return replace(
@@ -266,6 +337,10 @@ def judge(
         repeats=repeats,
         metrics=metrics,
     )
+
+
+def _powered(captured: Sequence[Captured]) -> list[Measured]:
+    return [window for window in _valid(captured) if not math.isnan(window.reading_w)]
 
 
 def _valid(captured: Sequence[Captured]) -> list[Measured]:
@@ -292,6 +367,7 @@ def _check_clock(valid: Sequence[Captured]) -> tuple[list[Check], list[Measured]
     widened = [replace(w, timing=replace(w.timing, tolerance=bound / 0.95)) for w in windows]
     detail = (
         f"The device's clock is at least {format_share(least)} off the host's, which is beyond its "
-        "tolerance. The time base's uncertainty is widened to cover that."
+        "tolerance, so it may not run at the clock that is reported. The interval is widened to "
+        "cover its times. Check the crystal, or give `clock_tolerance`."
     )
     return [Check("clock", "warn", detail)], widened

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from joulelab.analysis import scatter
 from joulelab.analysis.integral import Integral
 from joulelab.analysis.metered import Metered, Samples, Scene, time_fault
+from joulelab.analysis.settling import without_lag
 from joulelab.analysis.sync import missed_ends, update_ends
 from joulelab.analysis.uncertainty import Floats
 from joulelab.analysis.windows import MAX_LOST_SHARE, Sync, piece_edges
@@ -24,6 +25,11 @@ def meter_slow(scene: Scene, samples: Samples) -> Metered | Fault:
     interval_s, latency_s = meter.interval_s, scene.setup.meter.latency
     regular = meter.kind == "updates"
     ends = update_ends(arrivals, interval_s) if regular else arrivals
+    # To undo a lag takes the reading before, which must then lie inside the window too.
+    back_s = interval_s if scene.lag_s else 0.0
+    if scene.lag_s:
+        steps_s = interval_s if regular else float(np.ptp(ends)) / max(1, len(ends) - 1)
+        power = without_lag(power, np.nan, steps_s or interval_s, scene.lag_s)
 
     # A reading stands for some of the time from `reach_s` before its end up to its end.
     method, reach_s = "host clock", interval_s + latency_s
@@ -47,7 +53,7 @@ def meter_slow(scene: Scene, samples: Samples) -> Metered | Fault:
         sure = start_s + error_s, origin_s + span.end_s - error_s
 
     def inside(ends_s: Floats) -> NDArray[np.bool_]:
-        return np.asarray((ends_s - reach_s >= sure[0]) & (ends_s <= sure[1]))
+        return np.asarray((ends_s - reach_s - back_s >= sure[0]) & (ends_s <= sure[1]))
 
     touching = (ends > start_s - error_s) & (ends - reach_s < start_s + scene.duration_s + error_s)
     if (columns.get("overload", False) | np.isinf(power))[touching].any():

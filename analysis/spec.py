@@ -27,11 +27,10 @@ def power(windows: Sequence[Measured]) -> Uncertain | None:
     return _gaussian(energy_j, math.sqrt(squares)) / duration_s
 
 
-def time_per_op(windows: Sequence[Measured]) -> Uncertain:
+def time_per_op(windows: Sequence[Measured], mean_s: float) -> Uncertain:
     """Equations 18 and 19. Its reciprocal is the throughput of equations 16 and 17."""
     errors_s = [w.timing.resolution_s + w.timing.tolerance * w.duration_s for w in windows]
-    duration = _gaussian(sum(window.duration_s for window in windows), math.hypot(*errors_s))
-    return duration / sum(window.ops for window in windows)
+    return _gaussian(mean_s, math.hypot(*errors_s) / sum(window.ops for window in windows))
 
 
 def _gaussian(value: float, error: float) -> Uncertain:

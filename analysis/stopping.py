@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from joulelab.analysis.checks import Check
 from joulelab.analysis.coverage import Contribution, half_width
+from joulelab.analysis.sampling_checks import SAMPLING_TERMS
 from joulelab.analysis.uncertainty import Quantity
 from joulelab.configs.experiment import Precision
 from joulelab.records import MeterSetup
@@ -18,7 +19,7 @@ from joulelab.units import format_quantity, format_share
 
 # More rounds are not worth their time once the interval is within this factor of the meter's own.
 _NEAR_THE_METER = 1.1
-_AVERAGES_DOWN = ("repeatability", "varying cost", "window length")
+_AVERAGES_DOWN = ("repeatability", "varying cost", "window length", "machine's unsteadiness")
 
 
 def steered(metrics: dict[str, Quantity]) -> Quantity:
@@ -35,7 +36,7 @@ def rounds_needed(energy: Quantity, windows: int, precision: Precision) -> int:
 
     def is_enough(rounds: int) -> bool:
         shrink = math.sqrt(windows / (windows + rounds - precision.minimum))
-        return half_width([_shrunk(line, shrink) for line in energy.budget]) <= goal
+        return half_width(_shrunk(energy, shrink)) <= goal
 
     choices = range(precision.minimum, precision.cap)
     return precision.minimum + bisect.bisect_left(choices, True, key=is_enough)
@@ -48,28 +49,35 @@ def precision_check(
     aim = format_share(precision.target)
     found = f"±{format_share(reached)} after {rounds} rounds; the aim was ±{aim}."
     if reached <= precision.target:
-        return Check("precision", "pass", found)
+        return Check("precision", "pass", found, affects="nothing")
     if floor >= precision.target:
-        limit = f"The meter, not the scatter, is the limit: ±{format_share(floor)} with any number."
-        return Check("precision", "warn", f"{found} {limit} {_advice(energy, meter, current_a)}")
+        limit = f"The scatter is not the limit: ±{format_share(floor)} with any number of rounds."
+        detail = f"{found} {limit} {_advice(energy, meter, current_a)}"
+        return Check("precision", "warn", detail, affects="nothing")
     remedy = (
         "Raise `cap`."
         if rounds >= precision.cap
         else "Windows were void, or the meter's config has changed."
     )
-    return Check("precision", "warn", f"{found} {remedy}")
+    return Check("precision", "warn", f"{found} {remedy}", affects="nothing")
 
 
 def _floor(energy: Quantity) -> float:
-    return half_width([line for line in energy.budget if line.label not in _AVERAGES_DOWN])
+    return half_width(_shrunk(energy, 0.0))
 
 
-def _shrunk(line: Contribution, factor: float) -> Contribution:
-    return replace(line, u=line.u * factor) if line.label in _AVERAGES_DOWN else line
+def _shrunk(energy: Quantity, factor: float) -> list[Contribution]:
+    """The budget with 1 / `factor` squared times the windows. A survey's inputs stay the same."""
+    factors = dict.fromkeys(_AVERAGES_DOWN, factor)
+    if not any(line.label == "inputs" for line in energy.budget):
+        factors["rare cost"] = factor**2
+    return [replace(line, u=line.u * factors.get(line.label, 1.0)) for line in energy.budget]
 
 
 def _advice(energy: Quantity, meter: MeterSetup | None, current_a: float) -> str:
-    largest = next(line for line in energy.budget if line.label not in _AVERAGES_DOWN)
+    largest = max(_shrunk(energy, 0.0), key=lambda line: line.u)
+    if largest.label in SAMPLING_TERMS:
+        return "Raise `survey`, and run again."
     if meter is None or not largest.label.startswith(("meter offset", "meter gain")):
         return f"Its largest term is {largest.label}."
     advice = f"Calibrate the meter on {meter.ranges}, and state the meter's drift."

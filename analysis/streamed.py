@@ -1,11 +1,13 @@
 """A window as a meter saw it that streams samples at a fixed rate. Time is the sample's index."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from joulelab.analysis.integral import Integral
 from joulelab.analysis.metered import Columns, Metered, Samples, Scene, time_fault
+from joulelab.analysis.settling import without_lag
 from joulelab.analysis.traced import Span, marks_of, measure_span
 from joulelab.analysis.trigger import Trigger, levels_for
 from joulelab.analysis.uncertainty import Floats
@@ -105,12 +107,15 @@ def _timed(scene: Scene, samples: Samples, names: list[str]) -> Iterator[tuple[F
 
 
 def _integrate(scene: Scene, samples: Samples, marks_s: Floats) -> Integral:
-    integral = Integral()
+    integral, before_w = Integral(), math.nan
     wanted = ("power_w", "current_a", "voltage_v", "overload")
     for edges_s, columns in _timed(scene, samples, [n for n in wanted if n in samples.names]):
         power_w = scene.power_w(columns)
         if "overload" in columns and columns["overload"].any():
             power_w[columns["overload"]] = np.inf
+        if scene.lag_s:
+            read_w, period_s = power_w, scene.meter.interval_s
+            power_w, before_w = without_lag(read_w, before_w, period_s, scene.lag_s), read_w[-1]
         integral.add(edges_s, power_w, columns.get("voltage_v"), marks_s)
     return integral
 

@@ -4,18 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from joulelab.analysis.captured import Captured
 from joulelab.analysis.checks import Check
-from joulelab.records import Case, Manifest
+from joulelab.records import Case, Manifest, SurveyBatch
 from joulelab.units import format_share
 
 _OWN_CPU = 0.95  # the least share of a window in which a Linux target runs the harness
 
 
-def self_test(case: Case, manifests: Sequence[Manifest], captured: Sequence[Captured]) -> Check:
+def self_test(
+    case: Case,
+    manifests: Sequence[Manifest],
+    captured: Sequence[Captured],
+    survey: Sequence[SurveyBatch],
+) -> Check:
     for manifest in manifests:
         if case.key in manifest.failures:
             return Check("self-test", "fail", manifest.failures[case.key])
     if any(each.window.run and not each.window.run.output_right for each in captured):
         return Check("self-test", "fail", "The operation gave a wrong output in a window.")
+    if not all(batch.output_right for batch in survey):
+        return Check("self-test", "fail", "The operation gave a wrong output in the survey.")
     known = manifests[0].firmware.known_answer
     if not known:
         return Check(
@@ -29,7 +36,8 @@ def self_test(case: Case, manifests: Sequence[Manifest], captured: Sequence[Capt
             "self-test",
             "warn",
             "It accepts its own outputs, but does not give the known answer of PQClean's version. "
-            "It is wrong, or of another revision, or asks for random bytes in other pieces.",
+            "It is wrong, or of another revision, or asks for random bytes in other pieces. So the "
+            "number may be of another algorithm: check the code, and give its `known_answer`.",
         )
     return Check("self-test", "pass", "The device gave the published known-answer hash.")
 
@@ -46,7 +54,8 @@ def target_checks(captured: Sequence[Captured]) -> Iterator[Check]:
             yield Check("target", "fail", f"Its windows {what} {both}. Use --remeasure.")
     if len(governors := {str(machine.governor) for machine in machines}) > 1:
         both = " and ".join(sorted(governors))
-        yield Check("governor", "warn", f"Its windows ran under the governors {both}.")
+        mixed = "so the mean is of none of them. Fix the governor and use --remeasure"
+        yield Check("governor", "warn", f"Its windows ran under the governors {both}, {mixed}.")
     if (sittings := len({each.manifest.sitting for each in captured})) > 1:
         yield Check(
             "break",
@@ -64,7 +73,8 @@ def target_checks(captured: Sequence[Captured]) -> Iterator[Check]:
             "own CPU",
             "warn",
             f"In one window it ran for only {format_share(min(shares))} of the time. It waited, or "
-            "other work took its CPU, and that is in the times.",
+            "other work took its CPU, and the times are too long by that. Keep other work off the "
+            "machine, and use --remeasure.",
         )
 
 

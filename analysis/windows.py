@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from joulelab.analysis.accuracy import Accuracy
+from joulelab.analysis.accuracy import Accuracy, Tolerance
 from joulelab.analysis.corrections import Calibrated
 from joulelab.analysis.scatter import Scatter
 from joulelab.analysis.uncertainty import Floats
@@ -20,6 +20,8 @@ class Timing:
     resolution_s: float  # a limit, new for each window
     tolerance: float = 0.0  # of the clock's rate
     repeated_s: float = 0.0  # a limit that may be the same error in every window
+    # The 95 % limit of a Linux machine's speed in any one sitting. A chip's cycles do not change.
+    reproducibility: float | None = None
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,12 @@ class Measured:
     scatter: Scatter | None  # of `reading_w`
     sync: Sync | None = None
     calibration: Calibrated | None = None
-    laps_s: Floats = field(default_factory=lambda: np.empty(0))
+    sitting: str = ""
+    seed: int | None = None  # of its inputs
+    harness_s: float = 0.0  # the part of `duration_s` that a blank takes too
+    harness_limit_s: float = 0.0
+    settling_limit_j: float = 0.0  # of the charge that a lag moved across its edges
+    laps_s: Floats = field(default_factory=lambda: np.empty(0))  # without the harness
     lap_readings_j: Floats | None = None  # if the meter is fast enough to tell the laps apart
 
     @property
@@ -80,7 +87,7 @@ class Measured:
 
     @property
     def time_per_op_s(self) -> float:
-        return self.duration_s / self.ops
+        return (self.duration_s - self.harness_s) / self.ops
 
     @property
     def energy_per_op_j(self) -> float:
@@ -99,4 +106,8 @@ def calibrate(window: Measured, calibration: Calibrated) -> Measured:
         corrections=calibration.corrections,
         data_sheet_applies=not calibration.replaces_data_sheet,
     )
+    if calibration.doubted_share:
+        limit = calibration.doubted_share / 0.95  # the error is none, or else all of it
+        doubt = Tolerance("doubtful calibration", accuracy.meter, limit, is_lasting=True)
+        accuracy = replace(accuracy, tolerances=(*accuracy.tolerances, doubt))
     return replace(window, accuracy=accuracy, calibration=calibration)

@@ -29,6 +29,7 @@ from joulelab.pipelines.workspace import Workspace
 
 COMMANDS = {
     "go": "measuring: windows, the pilot's too",
+    "survey": "measuring: surveys",
     "stack": "measuring: stack and heap",
     "arm": "settling: making inputs, and warming up",
     "selftest": "other: self-tests",

@@ -27,7 +27,7 @@ from joulelab.analysis.uncertainty import Quantity
 from joulelab.analysis.windows import Measured, Timing, calibrate
 from joulelab.configs.calibration import Certificate
 from joulelab.configs.experiment import Precision
-from joulelab.configs.meter import Drift
+from joulelab.configs.meter import MeterConfig
 
 Random = np.random.Generator
 Trial = Iterator[tuple[str, Quantity, float]]  # what was estimated, the estimate, the truth
@@ -128,10 +128,17 @@ def calibrated(random: Random) -> Trial:
             "ranges": {**ranges, "points": points},
         }
     )
-    drift = Drift.model_validate({"reading": "0.02 %", "range": "0.005 %"})
+    meter = MeterConfig.model_validate(
+        {
+            "driver": "wt310",
+            "accuracy": {"reading": "0.1 %", "range": "0.2 %"},
+            "drift": {"reading": "0.02 %", "range": "0.005 %"},
+        }
+    )
+    drift = meter.drift
     bench.gain += random.uniform(-1, 1) * drift.reading
     bench.offset_w += random.uniform(-1, 1) * drift.range * 0.3
-    found = calibration_for(Use("S", day, 15.0, 0.02, POWER_W, 3.3), [certificate], drift)
+    found = calibration_for(Use("S", day, 15.0, 0.02, POWER_W, 3.3), [certificate], meter)
     windows = [calibrate(window, found) for window in bench.windows(5, 3e-4)]
     yield "calibrated", energy_of(Repeats(windows)), ENERGY_J
 

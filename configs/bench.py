@@ -56,6 +56,7 @@ class Simulation(Config):
     meter_gain_error: SignedShare | None = None
     meter_clock_error: Annotated[SignedShare, Field(gt=-1)] = 0.0
     meter_delay: Annotated[SecondsOrZero, Field(le=30)] = 0.0  # with which it sees the load
+    decoupling: Annotated[SecondsOrZero, Field(le=2)] = 0.0  # time constant of the board's supply
     clock_error: SignedShare | None = None
     load_scatter: Share = 0.0005  # standard deviation from one window to the next
     load_drift: SignedShare = 0.0  # each minute
@@ -82,6 +83,7 @@ class Bench(Config):
     sense: Literal["load", "supply"] = "load"
     expected_current: Amperes | None = None
     temperature: Celsius | None = None
+    reproducibility: Share | None = None  # of the target from one sitting to the next, at 95 %
     meter: str | None = None
     sync: Literal["host", "marker", "pattern"] = "host"
     marker: Marker = Marker()

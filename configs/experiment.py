@@ -15,6 +15,7 @@ from joulelab.configs.fields import (
     ParameterValue,
     Seconds,
     SecondsOrZero,
+    Share,
     in_unit,
     key_error,
 )
@@ -26,6 +27,9 @@ from joulelab.configs.tables import TableSpec
 MAX_BENCHES = 200
 MAX_WORKLOADS = 10_000
 MAX_ENTRIES = 1000  # of other lists whose entries each cost a file or a drawing
+
+_SURVEY_CAP_S = 600.0
+_LEAST_SURVEY_CAP_S = 5.0
 
 T = TypeVar("T")
 _Few = Annotated[Many[T], Field(max_length=MAX_ENTRIES)]
@@ -55,6 +59,7 @@ class Selection(Config):
     boards: Many[Name] = ()  # to measure it on these alone
     sweep: Sweep = Sweep()
     window: Seconds | None = None  # in place of the experiment's, as for a slow operation
+    rare_cost: Share | None = None  # in place of the workload's
 
     @classmethod
     def expand(cls, data: Any) -> Any:
@@ -84,6 +89,7 @@ class Full(Config):
 
     repeats: Annotated[int, Field(ge=1, le=10_000)] | None = None
     window: Seconds | None = None
+    survey: SecondsOrZero | None = None
 
 
 class Choice(Config):
@@ -104,6 +110,7 @@ class Experiment(Config):
     repeats: Annotated[int, Field(ge=1, le=10_000)] = 5
     precision: Precision | None = None
     window: Seconds = 3.0
+    survey: SecondsOrZero | None = None  # the most bench time for each case; see `survey_cap_s`
     warm_up: SecondsOrZero = 0.1
     idle: Literal["sleep", "spin"] = "sleep"
     seed: Annotated[int, Field(ge=0)] = 1
@@ -124,6 +131,15 @@ class Experiment(Config):
     @property
     def first_rounds(self) -> int:
         return self.repeats if self.precision is None else self.precision.minimum
+
+    def survey_cap_s(self, window_s: float) -> float:
+        """Return the most bench time that the survey of a case with such windows may take. Whoever
+        gives `repeats` has chosen how long to measure, and it takes no longer than the windows."""
+        if self.survey is not None:
+            return self.survey
+        if "repeats" not in self.model_fields_set:
+            return _SURVEY_CAP_S
+        return min(max(self.repeats * window_s, _LEAST_SURVEY_CAP_S), _SURVEY_CAP_S)
 
     def in_full(self) -> Self:
         changes = {key: value for key, value in self.full or () if value is not None}

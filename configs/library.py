@@ -46,9 +46,18 @@ class Library:
             if path.suffix.lower() in _SUFFIXES
         }
 
+    def calibration_paths(self) -> list[Path]:
+        """Return the workspace's records, also those in subfolders that are not hidden."""
+        folder = self.workspace / "configs" / "calibrations"
+        return [
+            path
+            for path in sorted(folder.rglob("*"))
+            if path.suffix.lower() in _SUFFIXES
+            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        ]
+
     def calibrations(self) -> tuple[Certificate, ...]:
-        paths = self.names("calibrations").values()
-        return tuple(Document(path).read(Certificate) for path in paths)
+        return tuple(Document(path).read(Certificate) for path in self.calibration_paths())
 
     def open(self, kind: Kind, reference: str, by: tuple[Document, Key] | None = None) -> Document:
         """`by` is the place in another config that makes the reference. A path starts there."""

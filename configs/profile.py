@@ -1,4 +1,4 @@
-"""Limits outside which a result gets a warning. A limit that is left out is not checked."""
+"""A rule profile: what a measurement must meet to conform. A rule left out is not checked."""
 
 from pydantic import PositiveInt
 
@@ -13,9 +13,11 @@ class Profile(Config):
     windows: PositiveInt | None = None
     operations_per_window: PositiveInt | None = None
     lost_readings: Share | None = None
-    drift: Share | None = None
     scatter: Share | None = None
     lowest_temperature: Celsius | None = None
     highest_temperature: Celsius | None = None
-    independent_readings: PositiveInt | None = None
-    varying_runs: PositiveInt | None = None
+
+    # These decide `status` and not `conforms`, so they hold under every profile.
+    drift: Share = 0.01
+    independent_readings: PositiveInt = 30
+    varying_runs: PositiveInt = 10

@@ -12,6 +12,8 @@ from joulelab.configs.meter import DataSheet, MeterConfig
 from joulelab.records import Source
 
 TICK_S = 0.01  # the firmware's JL_SLEEP_TICK_HZ
+# How far a Linux machine's speed is taken to move between sittings, unless its bench says.
+_LINUX_REPRODUCIBILITY = 0.1
 NO_METER = MeterConfig.model_construct(accuracy=DataSheet.model_construct(reading=0.0))
 
 
@@ -55,6 +57,12 @@ class Setup:
     def clock_tolerance(self) -> float:
         stated = self.bench.clock_tolerance
         return self.board.clock_tolerance if stated is None else stated
+
+    @property
+    def reproducibility(self) -> float:
+        """The 95 % limit of a Linux machine's speed, or of a chip's power, in any one sitting."""
+        usual = _LINUX_REPRODUCIBILITY if self.board.is_linux else 0.0
+        return usual if self.bench.reproducibility is None else self.bench.reproducibility
 
     @property
     def chip_ticks(self) -> int:

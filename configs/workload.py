@@ -15,6 +15,7 @@ from joulelab.configs.fields import (
     ParameterName,
     ParameterValue,
     RelativePath,
+    Share,
     key_error,
     matching,
 )
@@ -34,10 +35,12 @@ API = {
     "sign": (*_SIZES, "crypto_sign_keypair", "crypto_sign", "crypto_sign_open"),
 }
 MESSAGE_BYTES = 59  # as in pqm4's speed test
+RARE_COST = 1.0  # an input that was not met may cost twice the mean, unless the workload says
 
 _RESERVED = re.compile(
     r"bench|target|workload|implementation|operation|source|status|windows|runs|flags|flagged"
     r"|unchecked|reason|governor|work_unit|scheme_source|hash_share|clock_hz|basis|citation"
+    r"|conforms|unmet|remarks|surveyed_inputs|surveyed_runs"
     r"|experiment|(duty_cycle|mean_power|radio_energy|battery_life|work_per_battery)\w*"
     r"|(cycles?|cpu|idle|energy|power|time|throughput|efficiency|net)_\w+|\w+_bytes"
 )
@@ -87,6 +90,8 @@ class Workload(Code):
     payload: Bytes | None = None
     parameters: dict[ParameterName, ParameterValue] = Field(default_factory=dict)  # the defaults
     per_bit: Many[Name] = ()  # operations whose work is counted in bits of payload
+    # The most that a rare key or input moves the cost, as a share of the mean, by operation.
+    rare_cost: dict[Name, Share] = Field(default_factory=dict)
 
     @classmethod
     def expand(cls, data: Any) -> Any:
@@ -98,6 +103,10 @@ class Workload(Code):
             implied["operations"] = OPERATIONS[kind]
         if kind == "sign" and not data.get("payload"):
             implied["payload"] = f"{MESSAGE_BYTES} B"
+        if not isinstance(rare := data.get("rare_cost"), dict | None):
+            named = implied.get("operations") or data.get("operations") or ()
+            operations = named if isinstance(named, list | tuple) else [named]
+            implied["rare_cost"] = dict.fromkeys(map(str, operations), rare)
         if isinstance(listed, dict):
             implied["implementations"] = {name: code or {} for name, code in listed.items()}
         elif isinstance(listed, list | str):
@@ -109,6 +118,16 @@ class Workload(Code):
     def is_own_code(self) -> bool:
         """Whether its own C files hold the table of operations."""
         return self.kind == "custom" or bool(self.adapter)
+
+    @property
+    def facts_in_words(self) -> dict[str, str]:
+        """Its facts and their notions, by name."""
+        if self.facts is None:
+            return {}
+        facts = self.facts.model_dump(exclude_none=True)
+        notions = facts.pop("notions")
+        facts["notions_source"] = notions.pop("source", "")
+        return {name: str(value) for name, value in (facts | notions).items()}
 
     @property
     def default_implementation(self) -> str:
@@ -141,12 +160,13 @@ class Workload(Code):
             raise key_error("operations", "are fixed by `kind`; choose among them in an experiment")
         if self.kind == "kem" and self.payload is not None:
             raise key_error("payload", "a KEM has none")
-        for operation in self.per_bit:
-            if self.payload is None:
-                raise key_error("per_bit", "needs a `payload`")
-            if operation not in self.operations:
-                choices = suggestion(operation, self.operations)
-                raise key_error("per_bit", f"there is no operation {operation!r}; {choices}")
+        if self.per_bit and self.payload is None:
+            raise key_error("per_bit", "needs a `payload`")
+        for key in ("per_bit", "rare_cost"):
+            for operation in getattr(self, key):
+                if operation not in self.operations:
+                    choices = suggestion(operation, self.operations)
+                    raise key_error(key, f"there is no operation {operation!r}; {choices}")
         for name in filter(_RESERVED.fullmatch, self.parameters):
             raise key_error("parameters", f"{name} could be mistaken for a column of summary.csv")
         api = API.get(self.kind, ())

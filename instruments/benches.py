@@ -27,7 +27,7 @@ from joulelab.instruments.targets.target import Target
 from joulelab.instruments.virtual.board import VirtualBoard
 from joulelab.instruments.virtual.clock import SkewedClock, VirtualClock
 from joulelab.instruments.virtual.emulator import build_plugin
-from joulelab.instruments.virtual.rail import Rail, SkewedRail
+from joulelab.instruments.virtual.rail import DecoupledRail, Rail, SkewedRail
 
 
 @dataclass(frozen=True)
@@ -126,6 +126,8 @@ def simulate_meter(setup: Setup, rail: Rail, clock: Clock) -> AbstractContextMan
     """One seed is one meter, with the same errors each time."""
     simulation, simulate = setup.bench.simulation, driver_of(setup.meter.driver).simulate
     assert simulation is not None and simulate is not None
+    if simulation.decoupling:
+        rail = DecoupledRail(rail, simulation.decoupling)
     rate = 1 + simulation.meter_clock_error
     skewed = SkewedRail(rail, rate, simulation.meter_delay)
     return simulate(setup.meter, simulation, skewed, SkewedClock(clock, rate))

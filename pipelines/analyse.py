@@ -10,14 +10,14 @@ import pyarrow.parquet as pq
 from joulelab.analysis.captured import Captured, reduce_window
 from joulelab.analysis.checks import Check, verdict
 from joulelab.analysis.metered import Columns, Samples
-from joulelab.analysis.results import Result, judge, missing, unbuilt
+from joulelab.analysis.results import Evidence, Result, judge, missing, unbuilt
 from joulelab.configs.experiment import Choice
 from joulelab.configs.setup import Setup
-from joulelab.configs.workload import Workload
 from joulelab.pipelines.choices import chosen_series, reason_for
+from joulelab.pipelines.draws import draw_name
 from joulelab.pipelines.foreign_results import image_results
 from joulelab.pipelines.importing import imported_results
-from joulelab.pipelines.plan import BenchPlan, Plan
+from joulelab.pipelines.plan import BenchPlan, Image, Plan
 from joulelab.pipelines.samples import groups_of, read_group
 from joulelab.pipelines.series import History, Series
 from joulelab.pipelines.store import SAMPLES, checked, read_captures
@@ -37,14 +37,21 @@ class Reducer:
         self._exclude = exclude
         self._reduced: dict[str, list[Captured]] = {}
 
-    def judge(self, plan: Plan, title: str, series: Series, rounds: int) -> Result:
-        own, idle = self.windows(series, rounds)
-        precision = plan.experiment.precision
-        return judge(series.case, title, series.manifests, own, idle, plan.profile, precision)
+    def judge(self, plan: Plan, image: Image, series: Series, rounds: int) -> Result:
+        case, experiment = series.case, plan.experiment
+        survey = [
+            batches
+            for capture, batches in series.survey(experiment.survey_cap_s(case.window_s)).items()
+            if not reason_for(self._folders[capture].parent, capture, self._exclude)
+        ]
+        evidence = Evidence(series.manifests, *self.windows(series, rounds), survey)
+        population = image.population(case.operation, draw_name(case, series.draw))
+        title = image.recipe.workload.title
+        return judge(case, title, evidence, population, plan.profile, experiment.precision)
 
     def windows(self, series: Series, rounds: int) -> tuple[list[Captured], list[Captured]]:
         """The case's own windows in round order, each round's up to its first valid one; and the
-        idle ones from the same visits."""
+        idle and blank ones from the same visits."""
         tries: dict[int, list[Captured]] = defaultdict(list)
         idle: list[Captured] = []
         for manifest in series.manifests:
@@ -107,7 +114,7 @@ def _analyse_bench(plan: Plan, bench: BenchPlan, back: int) -> Iterator[Result]:
             if not back:
                 series = chosen_series(plan, reducer.history.of(case)) or series
             if series is not None:
-                result = reducer.judge(plan, workload.title, series, series.rounds_for(experiment))
+                result = reducer.judge(plan, image, series, series.rounds_for(experiment))
                 if case.key in failures and not back:
                     result = _outdated(result, failures[case.key], reducer.history.of(case))
             elif case.key in failures and not back and not reducer.history.of(case):
@@ -123,7 +130,7 @@ def _analyse_bench(plan: Plan, bench: BenchPlan, back: int) -> Iterator[Result]:
                     replace(c, status="unchecked") for c in result.checks if c.status == "fail"
                 ]
                 result = replace(result, status="skipped", checks=tuple(reasons))
-            result = replace(result, facts=_facts(workload))
+            result = replace(result, facts=workload.facts_in_words)
             by_bit = case.operation in workload.per_bit
             yield result.with_payload(image.recipe.payload_bytes, by_bit=by_bit)
     if not back:
@@ -137,12 +144,3 @@ def _outdated(result: Result, record: Unbuilt, series: Sequence[Series]) -> Resu
     detail = f"These captures are of an earlier run. In a later one: {record.failure.detail}"
     checks = (*result.checks, Check("image", "warn", detail))
     return replace(result, checks=checks, status=verdict(checks))
-
-
-def _facts(workload: Workload) -> dict[str, str]:
-    if workload.facts is None:
-        return {}
-    facts = workload.facts.model_dump(exclude_none=True)
-    notions = facts.pop("notions")
-    facts["notions_source"] = notions.pop("source", "")
-    return {name: str(value) for name, value in (facts | notions).items()}

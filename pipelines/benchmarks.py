@@ -244,7 +244,7 @@ def _result(parts: Sequence[Row]) -> Result:
     )
     flaws = " ".join(dict.fromkeys(flaw for row in parts for flaw in row.flaws))
     checks = [
-        Check("file", "warn", flaws)
+        Check("file", "warn", f"{flaws} The figures may be incomplete; import a whole file.")
         if flaws
         else Check("file", "pass", "Nothing in it is cut off or damaged."),
         Check("method", "unchecked", "Another tool measured this, and recorded no energy."),

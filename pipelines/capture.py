@@ -14,6 +14,7 @@ from joulelab.groups import grouped
 from joulelab.instruments.benches import open_bench
 from joulelab.pipelines.building import outcome_of
 from joulelab.pipelines.decision import decide_rounds
+from joulelab.pipelines.draws import window_seed
 from joulelab.pipelines.estimate import visit_s
 from joulelab.pipelines.foreign import run_images
 from joulelab.pipelines.locks import hold_bench
@@ -25,13 +26,15 @@ from joulelab.pipelines.retries import keys_to_retry, reopen_void_rounds
 from joulelab.pipelines.schedule import Mode, Task, refuse_stale, schedule
 from joulelab.pipelines.series import History
 from joulelab.pipelines.store import read_captures
+from joulelab.pipelines.survey import EASY_S, survey_slice
 from joulelab.pipelines.unbuilt import file_unbuilt
-from joulelab.pipelines.visit import Station, visit
+from joulelab.pipelines.visit import Station, Visit, visit
 from joulelab.pipelines.writer import seal_leftovers
-from joulelab.records import BuildFailure, Firmware, MeterSetup
-from joulelab.text import digest
+from joulelab.records import BLANK, BuildFailure, Firmware, MeterSetup
 
 log = logging.getLogger(__name__)
+
+_NOTABLE_HARNESS = 0.005  # share of a window from which the harness's own power is measured
 
 
 def capture(plan: Plan, bench: BenchPlan, mode: Mode, wait_s: float) -> None:
@@ -53,7 +56,7 @@ def capture(plan: Plan, bench: BenchPlan, mode: Mode, wait_s: float) -> None:
         run_images(workspace, setup, bench.foreign, "ask" if mode == "retry" else mode)
         decide_rounds(plan, setup, tasks)
         reopen_void_rounds(plan, setup, [task for task in tasks if not task.rounds_left])
-        tasks = [task for task in tasks if task.rounds_left]
+        tasks = [task for task in tasks if task.is_unfinished]
         if not tasks:
             return
         cases = "1 case" if len(tasks) == 1 else f"{len(tasks)} cases"
@@ -62,6 +65,7 @@ def capture(plan: Plan, bench: BenchPlan, mode: Mode, wait_s: float) -> None:
         with progress.ticking(), open_bench(setup, workspace.truth(setup.name)) as devices:
             station = Station(plan, setup, devices, firmware, progress)
             pilot = fly_pilot(station, _by_image(tasks))
+            station = replace(station, settling=pilot.settling)
             _Rounds(station, pilot, _widest_in_use(bench, tasks, history)).measure(tasks)
 
 
@@ -77,6 +81,9 @@ class _Rounds:
             decide_rounds(plan, station.setup, tasks)
             left = sorted({round_ for task in tasks for round_ in task.rounds_left})
             if not left:
+                for due in _by_image([task for task in tasks if task.is_unfinished]):
+                    station.progress.say(f"Survey: {due[0].image.label}")
+                    self._outlast(due, None)
                 if not (void := reopen_void_rounds(plan, station.setup, tasks)):
                     return
                 log.info("Void windows to measure again on %s: %d", station.setup.name, void)
@@ -91,12 +98,13 @@ class _Rounds:
                 self._outlast(due, round_)
                 station.progress.advance(work_s)
 
-    def _outlast(self, tasks: Sequence[Task], round_: int) -> None:
-        """After the devices have been away, what is left gets a visit of its own."""
+    def _outlast(self, tasks: Sequence[Task], round_: int | None) -> None:
+        """Visit for one round, or for the rest of the survey alone. After the devices have been
+        away, what is left gets a visit of its own."""
         station = self._station
 
         def due() -> list[Task]:
-            return [task for task in tasks if task.is_due(round_)]
+            return [t for t in tasks if (t.is_unfinished if round_ is None else t.is_due(round_))]
 
         def go_on() -> None:
             meter = self._meter = station.prepare_meter(self._pilot.demand, self._meter)
@@ -109,8 +117,10 @@ class _Rounds:
         persist(go_on, lambda: len(due()), station.devices, station.setup.bench.patience)
 
     def _visit_s(self, tasks: Sequence[Task]) -> float:
-        work = [(t.case.window_s, self._pilot.op_s[t.image.name, t.case.operation]) for t in tasks]
-        return visit_s(self._station.plan.experiment, self._station.setup, work)
+        experiment = self._station.plan.experiment
+        work = [(task.case.window_s, self._pilot.pace(task).op_s) for task in tasks]
+        survey_s = sum(_slice_s(task, experiment.first_rounds) for task in tasks)
+        return visit_s(experiment, self._station.setup, work) + survey_s
 
     def _work_s(self, tasks: Sequence[Task]) -> float:
         groups = _by_image([task for task in tasks if task.rounds_left])
@@ -118,28 +128,59 @@ class _Rounds:
 
 
 def _visit(
-    station: Station, tasks: Sequence[Task], round_: int, pilot: Pilot, meter: MeterSetup | None
+    station: Station,
+    tasks: Sequence[Task],
+    round_: int | None,
+    pilot: Pilot,
+    meter: MeterSetup | None,
 ) -> None:
-    experiment, image = station.plan.experiment, tasks[0].image
-    workload = tasks[0].case.workload
-    order: list[Task | None] = [*tasks, None]
-    random.Random(f"{experiment.seed} {round_} {workload}").shuffle(order)
+    share = 1.0 if round_ is None else min((round_ + 1) / station.plan.experiment.first_rounds, 1)
     with visit(station, "visit", tasks, meter) as made:
-        for task in () if tasks[0].failed else order:
-            if task is None and not made.reads_power:
-                continue
-            operation = task.case.operation if task else station.idle_operation
-            op_s = pilot.op_s[image.name, operation]
-            seed = int(digest([experiment.seed, workload, operation, round_], 8), 16) or 1
-            count = math.ceil((task.case.window_s if task else experiment.window) / op_s)
-            window, _ = made.window(task, round_, count, seed, op_s)
-            if task is not None:
-                task.done.add(round_)
-            if window.fault is not None:
-                log.info("A window of %s is void. %s", operation, window.fault.detail)
-                # The meter first: one that supplies the board may have cut its power.
-                station.prepare_meter(pilot.demand, meter)
-                station.load(image, meter)
+        if tasks[0].failed:
+            return
+        if round_ is not None:
+            _windows(station, made, tasks, round_, pilot)
+        for task in tasks:
+            if task.survey_due_s:
+                survey_slice(station, made, task, pilot.pace(task), share)
+
+
+def _windows(
+    station: Station, made: Visit, tasks: Sequence[Task], round_: int, pilot: Pilot
+) -> None:
+    experiment, image, manifest = station.plan.experiment, tasks[0].image, made.writer.manifest
+    workload = tasks[0].case.workload
+    blank_s = station.blanks[image.name].loop_cycles / manifest.device.clock_hz
+    order: list[Task | str] = [*tasks, station.idle_operation]
+    if blank_s > _NOTABLE_HARNESS * min(pilot.pace(task).op_s for task in tasks):
+        order.append(BLANK)
+    random.Random(f"{experiment.seed} {round_} {workload}").shuffle(order)
+    for work in order:
+        if isinstance(work, Task):
+            operation, draw, window_s = work.case.operation, work.draw, work.case.window_s
+        elif made.reads_power:
+            operation, draw, window_s = work, 0, experiment.window
+        else:
+            continue
+        op_s = blank_s if operation == BLANK else pilot.op_s[image.name, operation]
+        seed = window_seed(experiment.seed, workload, operation, draw, round_)
+        window, _ = made.window(work, round_, math.ceil(window_s / op_s), seed, op_s)
+        if isinstance(work, Task):
+            work.done.add(round_)
+        if window.fault is not None:
+            log.info("A window of %s is void. %s", operation, window.fault.detail)
+            # The meter first: one that supplies the board may have cut its power.
+            station.prepare_meter(pilot.demand, manifest.meter)
+            station.load(image, manifest.meter)
+
+
+def _slice_s(task: Task, slices: int) -> float:
+    """Return what a slice of its survey has taken so far, or else a guess."""
+    if not task.survey_due_s:
+        return 0.0
+    if task.done:
+        return sum(batch.bench_s for batch in task.survey) / len(task.done)
+    return min(task.survey_due_s, EASY_S) / slices
 
 
 def _by_image(tasks: Sequence[Task]) -> list[list[Task]]:

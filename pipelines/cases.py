@@ -8,12 +8,13 @@ from functools import cache
 
 from pydantic import JsonValue
 
+from joulelab.analysis.sample import Population
 from joulelab.configs.document import Document
 from joulelab.configs.experiment import Experiment, Selection
 from joulelab.configs.library import Library
 from joulelab.configs.setup import Setup
 from joulelab.configs.source import BuiltSource, SchemeSource
-from joulelab.configs.workload import MESSAGE_BYTES
+from joulelab.configs.workload import MESSAGE_BYTES, RARE_COST
 from joulelab.firmware.cmake import for_board
 from joulelab.firmware.folders import board_folders, load_board
 from joulelab.firmware.recipe import Recipe
@@ -34,6 +35,13 @@ class Image:
     cases: tuple[Case, ...]
     swept: tuple[str, ...] = ()  # its flags, clock and payload, where a sweep has several
     node: str | None = None  # for which alone it is built
+    rare_costs: tuple[tuple[str, float], ...] = ()  # by operation, where the experiment gives one
+
+    def population(self, operation: str, draw: str = "") -> Population:
+        workload = self.recipe.workload
+        rare_cost = (workload.rare_cost | dict(self.rare_costs)).get(operation, RARE_COST)
+        makes_its_input = workload.kind in ("kem", "sign") and operation == "keygen"
+        return Population(draw, rare_cost, is_prepared=not makes_its_input)
 
     @property
     def label(self) -> str:
@@ -107,12 +115,16 @@ def images_of(
             if any(case.operation in operations for case in earlier):
                 problem = f"{selection.name} ({recipe.implementation}) is listed twice"
                 raise document.error(place[1], problem)
+            rare_costs = images[name].rare_costs if name in images else ()
+            if (rare_cost := selection.rare_cost) is not None:
+                rare_costs += tuple((operation, rare_cost) for operation in operations)
             images[name] = Image(
                 name,
                 recipe,
                 (*earlier, *cases),
                 _swept(experiment, selection, recipe),
                 setup.native_node,
+                rare_costs,
             )
         if len(images) > MAX_IMAGES:
             raise document.error(place[1], f"the experiment has over {MAX_IMAGES} images")

@@ -3,13 +3,22 @@
 import itertools
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 import yaml
 from pydantic import ValidationError
 
-from joulelab.analysis.calibration import Fit, Judged, as_found_check, residual_check
+from joulelab.analysis.calibration import (
+    Fit,
+    Judged,
+    as_found_check,
+    data_sheet_limits,
+    doubt_about,
+    residual_check,
+)
+from joulelab.analysis.checks import Check
 from joulelab.analysis.corrections import history_of
 from joulelab.configs.calibration import Certificate
 from joulelab.configs.meter import MeterConfig
@@ -114,21 +123,22 @@ def read_pairs(path: Path, uncertainty: ErrorLimit | None) -> list[dict[str, str
 
 
 def judge_certificate(
-    certificate: Certificate, meter: MeterConfig, others: Sequence[Certificate]
+    certificate: Certificate, meter: MeterConfig | None, others: Sequence[Certificate]
 ) -> list[Judged]:
+    """Return each range's fit with its checks. Without a `meter` no data sheet is known."""
     judged = []
     for table in certificate.ranges:
-        fit, sheet = Fit(certificate, table), meter.accuracy
-        floor = sheet.floor.value if sheet.floor and sheet.floor.unit == table.unit else 0.0
-        fixed = sheet.range * table.full_scale * meter.range_factor + floor
-        limits = sheet.reading * fit.references + fixed
-        checks = (as_found_check(fit, limits), residual_check(fit))
-        judged.append(Judged(fit, limits, checks, history_of(fit, others)))
+        fit = Fit(certificate, table)
+        limits = None if meter is None else data_sheet_limits(fit, meter)
+        checks = [as_found_check(fit, limits), residual_check(fit)]
+        if doubt := doubt_about(fit, meter, datetime.now(UTC).date()):
+            checks.append(Check("doubt", "warn", f"{doubt} Until then it is not applied."))
+        judged.append(Judged(fit, limits, tuple(checks), history_of(fit, others)))
     return judged
 
 
 def write_certificate(
-    workspace: Workspace, content: dict[str, object], meter: MeterConfig, origin: str
+    workspace: Workspace, content: dict[str, object], meter: MeterConfig | None, origin: str
 ) -> Path:
     """Adds a record beside the earlier ones. `origin` names the points' source in errors."""
     try:

@@ -163,7 +163,7 @@ def _check_node(plan: Plan, bench: BenchPlan, mode: Mode) -> None:
 
 
 def _minutes_needed(plan: Plan, bench: BenchPlan, mode: Mode) -> int:
-    """Three times the estimate and an hour, for void windows and waits for devices."""
+    """The surveys' caps, three times the rest and an hour, for void windows and waits."""
     experiment = plan.experiment
     try:
         found = outlooks(plan, bench, "remeasure" if mode == "retry" else mode)  # at the most
@@ -172,7 +172,7 @@ def _minutes_needed(plan: Plan, bench: BenchPlan, mode: Mode) -> int:
     bench_s = sum(each.bench_s for each in found)
     if experiment.precision is not None:
         bench_s *= experiment.precision.cap / experiment.first_rounds
-    minutes = math.ceil(3 * bench_s / 60) + 60
+    minutes = math.ceil((3 * bench_s + sum(each.survey_s for each in found)) / 60) + 60
     is_known = all(each.is_timed for each in found) and not bench.foreign
     return minutes if is_known else max(minutes, _UNKNOWN_MINUTES)
 

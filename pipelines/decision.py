@@ -31,7 +31,7 @@ def decide_rounds(plan: Plan, setup: Setup, tasks: Sequence[Task]) -> None:
     for task in ready:
         case = task.case
         series = next(each for each in reducer.history.of(case) if each.name == task.series)
-        result = reducer.judge(plan, case.workload, series, precision.minimum)
+        result = reducer.judge(plan, task.image, series, precision.minimum)
         if result.repeats is not None:
             task.rounds = rounds_needed(
                 steered(result.metrics), len(result.repeats.windows), precision
@@ -46,7 +46,10 @@ def decide_rounds(plan: Plan, setup: Setup, tasks: Sequence[Task]) -> None:
             "cases": {case.key: case},
             "series": {case.key: task.series},
             "rounds": {case.key: task.rounds},
+            "draws": {case.key: task.draw},
             "windows": (),
+            "survey": (),
+            "surveyed_s": {},
             "checksums": {},
         }
         with write_capture(folder, series.manifests[-1].model_copy(update=decision)):

@@ -3,12 +3,17 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 
+from joulelab.analysis.accuracy import Accuracy
 from joulelab.analysis.checks import Check, Status
+from joulelab.analysis.corrections import Calibrated, Use, calibration_for
+from joulelab.analysis.coverage import half_width
+from joulelab.analysis.uncertainty import Inputs, budget_of
 from joulelab.configs.setup import Setup
 from joulelab.errors import JoulelabError, MeterError, TargetError, ToolError, ToolFailedError
 from joulelab.firmware import conda
@@ -22,6 +27,7 @@ from joulelab.pipelines.locks import hold_bench
 from joulelab.pipelines.pilot import check_wiring
 from joulelab.pipelines.plan import BenchPlan, Plan
 from joulelab.processes import install_hint, run_tool, version_of
+from joulelab.records import MeterSetup
 from joulelab.units import format_quantity, format_share
 
 Finding = tuple[Status, str]
@@ -45,6 +51,7 @@ def examine(plan: Plan, bench: BenchPlan) -> Iterator[Check]:
     for tool in driver_of(setup.meter.driver).tools if setup.has_meter else ():
         yield _check(tool, functools.partial(_tool, tool))
     yield _check("permissions", lambda: _permissions(plan, setup))
+    meters: list[MeterSetup] = []  # the one that answered, if it did
     with ExitStack() as stack:
         try:
             stack.enter_context(hold_bench(plan.workspace, setup, wait_s=0))
@@ -57,9 +64,9 @@ def examine(plan: Plan, bench: BenchPlan) -> Iterator[Check]:
             else:
                 yield _check("port", lambda: _port(setup, wiring))
                 yield _check("probe", lambda: _probe(setup))
-            yield _check("meter", lambda: _meter(setup, wiring))
+            yield _check("meter", lambda: _meter(setup, wiring, meters))
     if setup.has_meter:
-        yield _check("resolution", lambda: _resolution(setup, plan.profile.meter_error))
+        yield _check("resolution", lambda: _resolution(setup, plan.profile.meter_error, meters))
 
 
 def _check(name: str, find: Callable[[], Finding]) -> Check:
@@ -167,13 +174,14 @@ def _machine(setup: Setup) -> Finding:
         return "pass", machine.reach()
 
 
-def _meter(setup: Setup, wiring: Wiring) -> Finding:
+def _meter(setup: Setup, wiring: Wiring, answered: list[MeterSetup]) -> Finding:
     if wiring.resource is None:
         rapl = ", and energy only where RAPL can be read" if setup.board.is_linux else " only"
         return "unchecked", f"The bench has none, so there will be times{rapl}."
     with open_meter(setup, wiring.resource, wiring.clock) as meter:
         found = meter.survey(0)
         assert found is not None
+        answered.append(found)
         with record(meter, found, wiring.clock, setup.bench) as readings:
             wiring.clock.sleep_until(wiring.clock.now() + 0.3 + 2 * found.interval_s)
     if readings.fault is not None:
@@ -193,7 +201,7 @@ def _meter(setup: Setup, wiring: Wiring) -> Finding:
     )
 
 
-def _resolution(setup: Setup, limit: float | None) -> Finding:
+def _resolution(setup: Setup, limit: float | None, meters: Sequence[MeterSetup]) -> Finding:
     current_a, voltage_v = setup.bench.expected_current, setup.bench.supply
     if current_a is None:
         return "unchecked", "Give `expected_current` in the bench's config."
@@ -210,9 +218,31 @@ def _resolution(setup: Setup, limit: float | None) -> Finding:
     finding = f"{load} is good to {format_share(error)}"
     if error >= 1:
         return "fail", f"{finding}: this meter cannot tell it from nothing. Use a finer one."
+    for meter in meters:
+        range_v = round(full_scale_w / range_a / setup.meter.range_factor, 6)
+        use = Use(
+            meter.serial,
+            datetime.now(UTC).date(),
+            meter.voltage_range_v and range_v,
+            range_a,
+            voltage_v * current_a,
+            voltage_v,
+        )
+        found = calibration_for(use, setup.calibrations, setup.meter)
+        if found.corrections or found.check.is_doubt:
+            return found.check.status, f"{finding} by its data sheet. {_calibrated(found, use)}"
     if limit is not None and error > limit:
         return "warn", (
             f"{finding}, and the profile asks for {format_share(limit)}. Ratios between cases "
             "are far tighter; for absolute values, calibrate the meter or use a range it fills."
         )
     return "pass", f"{finding}."
+
+
+def _calibrated(found: Calibrated, use: Use) -> str:
+    if not found.replaces_data_sheet:
+        return found.check.detail
+    accuracy = Accuracy("", "", 0.0, 0.0, corrections=found.corrections, data_sheet_applies=False)
+    error = accuracy.error_w(use.power_w, use.voltage_v, Inputs(), {"": 1.0})
+    share = half_width(budget_of(error)) / use.power_w
+    return f"{found.check.detail} With that it is good to {format_share(share)}, at 95 %."

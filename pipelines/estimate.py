@@ -22,7 +22,8 @@ class Outlook:
     image: Image
     cases: int  # that are still to be measured
     windows: int
-    bench_s: float
+    bench_s: float  # of the pilot and the windows
+    survey_s: float  # at the most; a survey ends once it has met enough inputs
     is_timed: bool  # every operation's length is known from earlier captures
 
 
@@ -53,13 +54,15 @@ def outlooks(plan: Plan, bench: BenchPlan, mode: Mode) -> list[Outlook]:
     failed = keys_to_retry(plan, bench, mode)
     found = []
     for image in bench.images:
-        due = {
-            case.key: _rounds_due(
-                case, experiment, history, mode == "remeasure" or case.key in failed
-            )
+        due, surveys_s = {}, {}
+        for case in image.cases:
+            again = mode == "remeasure" or case.key in failed
+            due[case.key], surveys_s[case.key] = _due(case, experiment, history, again)
+        ops_s = {
+            case.key: known_s.get(_work(case), 0.0)
             for case in image.cases
+            if due[case.key] or surveys_s[case.key]
         }
-        ops_s = {case.key: known_s.get(_work(case), 0.0) for case in image.cases if due[case.key]}
         bench_s = sum(
             visit_s(
                 experiment,
@@ -73,17 +76,27 @@ def outlooks(plan: Plan, bench: BenchPlan, mode: Mode) -> list[Outlook]:
             bench_s += visit_s(short, setup, [(_PILOT_WINDOW_S, s) for s in ops_s.values()])
             bench_s += sum(7 * s + _frame_s(setup) for s in ops_s.values())
         windows = sum(map(len, due.values()))
-        found.append(Outlook(image, len(ops_s), windows, bench_s, all(ops_s.values())))
+        survey_s = sum(surveys_s.values())
+        found.append(Outlook(image, len(ops_s), windows, bench_s, survey_s, all(ops_s.values())))
     return found
 
 
-def _rounds_due(case: Case, experiment: Experiment, history: History, again: bool) -> set[int]:
+def _due(
+    case: Case, experiment: Experiment, history: History, again: bool
+) -> tuple[set[int], float]:
+    """Return the rounds that are still to be measured, and the most that the survey takes yet."""
+    cap_s = experiment.survey_cap_s(case.window_s)
     for series in history.of(case)[:1]:
-        if not (again and series.is_whole(series.planned)):
-            return (
-                set() if series.failed else set(range(series.rounds_for(experiment))) - series.done
-            )
-    return set(range(experiment.first_rounds))
+        if again and series.is_whole(series.planned):
+            break
+        if series.failed:
+            return set(), 0.0
+        rounds = set(range(series.rounds_for(experiment))) - series.done
+        # A series that ended without a survey is of an older harness, and cannot get one.
+        has_ended = series.surveyed_s >= cap_s or series.manifests[0].blank is None
+        spent_s = sum(batch.bench_s for each in series.survey().values() for batch in each)
+        return rounds, 0.0 if has_ended else max(cap_s - spent_s, 0.0)
+    return set(range(experiment.first_rounds)), cap_s
 
 
 def _work(case: Case) -> str:

@@ -1,4 +1,4 @@
-"""The pilot: how long each operation takes, and what current it draws."""
+"""The pilot: how long each operation takes, what current it draws, and how the meter follows."""
 
 import logging
 import math
@@ -16,12 +16,14 @@ from joulelab.errors import (
 )
 from joulelab.instruments.meters.meter import Demand
 from joulelab.instruments.meters.recorder import Recording
+from joulelab.pipelines.load_step import measure_settling
 from joulelab.pipelines.plan import Image
 from joulelab.pipelines.recovery import DEVICE_ERRORS, persist
 from joulelab.pipelines.schedule import Task
+from joulelab.pipelines.survey import Pace
 from joulelab.pipelines.unbuilt import file_unbuilt
 from joulelab.pipelines.visit import Station, Visit, visit
-from joulelab.records import BuildFailure, MeterSetup
+from joulelab.records import BuildFailure, MeterSetup, Settling
 from joulelab.units import format_quantity
 
 log = logging.getLogger(__name__)
@@ -43,9 +45,16 @@ class _OverloadError(Exception):
 @dataclass
 class Pilot:
     op_s: dict[tuple[str, str], float] = field(default_factory=dict)  # by image and operation
+    input_s: dict[tuple[str, str], float] = field(default_factory=dict)  # to prepare and run one
+    settling: Settling | None = None
+    has_stepped: bool = False
     demand: Demand = field(default_factory=lambda: Demand(0.0, 0.0, 0.0))
     step: int = 0  # of the meter's ranging
     last_started: Image | None = None
+
+    def pace(self, task: Task) -> Pace:
+        key = task.image.name, task.case.operation
+        return Pace(self.op_s[key], max(self.op_s[key], self.input_s[key]))
 
 
 def fly_pilot(station: Station, by_image: Sequence[Sequence[Task]]) -> Pilot:
@@ -93,7 +102,7 @@ def _outlast(station: Station, tasks: Sequence[Task], pilot: Pilot) -> None:
     def pending() -> list[Task]:
         return [task for task in tasks if not task.failed and not _known(pilot, task)]
 
-    def survey() -> None:
+    def fly() -> None:
         while due := pending():
             devices = station.devices
             meter = None if devices.meter is None else devices.meter.survey(pilot.step)
@@ -104,18 +113,18 @@ def _outlast(station: Station, tasks: Sequence[Task], pilot: Pilot) -> None:
                 )
             try:
                 with visit(station, "pilot", due, meter) as made:
-                    _survey_image(station, made, due, meter, pilot)
+                    _try_image(station, made, due, meter, pilot)
             except _OverloadError:
                 pilot.step += 1
 
-    persist(survey, lambda: len(pending()), station.devices, station.setup.bench.patience)
+    persist(fly, lambda: len(pending()), station.devices, station.setup.bench.patience)
 
 
 def _known(pilot: Pilot, task: Task) -> bool:
     return (task.image.name, task.case.operation) in pilot.op_s
 
 
-def _survey_image(
+def _try_image(
     station: Station, made: Visit, tasks: Sequence[Task], meter: MeterSetup | None, pilot: Pilot
 ) -> None:
     image = tasks[0].image.name
@@ -123,10 +132,12 @@ def _survey_image(
         return
     if made.reads_power:
         pilot.op_s[image, station.idle_operation] = _time(station, made, None, meter, pilot)
+    if meter is not None and not pilot.has_stepped:
+        pilot.settling, pilot.has_stepped = measure_settling(station, made, meter), True
     for task in tasks:
         for tries_left in range(station.plan.experiment.retries, -1, -1):
             try:
-                _survey_case(station, made, task, meter, pilot)
+                _try_case(station, made, task, meter, pilot)
                 break
             except TargetError as error:
                 # A device that has gone fails here, and no case is blamed.
@@ -136,12 +147,14 @@ def _survey_image(
                     break
 
 
-def _survey_case(
+def _try_case(
     station: Station, made: Visit, task: Task, meter: MeterSetup | None, pilot: Pilot
 ) -> None:
     operation, before = task.case.operation, made.writer.manifest
     timeout_s = station.plan.experiment.operation_timeout
+    started_s = station.devices.clock.now()
     stack, heap, sizes = station.devices.target.memory(operation, timeout_s)
+    pilot.input_s[task.image.name, operation] = station.devices.clock.now() - started_s
     made.writer.update(
         stack_bytes={**before.stack_bytes, operation: stack},
         heap_bytes={**before.heap_bytes, operation: heap},
@@ -156,7 +169,7 @@ def _time(
     """Seconds for one run, from a window long enough for some whole readings."""
 
     def run(count: int, op_s: float | None) -> tuple[float, float, Recording]:
-        window, readings = made.window(task, None, count, _SEED, op_s)
+        window, readings = made.window(task or station.idle_operation, None, count, _SEED, op_s)
         fault = window.fault
         if readings.overload or (fault and fault.check == "range"):
             raise _OverloadError

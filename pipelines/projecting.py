@@ -20,8 +20,6 @@ from joulelab.units import DAY_S, format_quantity, format_share
 
 Signed = tuple[Result, int]
 
-_DOUBTS = ("as published", "self-test")  # warnings that a value may be of something else
-
 
 def projected_results(projection: Projection, results: Sequence[Result]) -> Iterator[Result]:
     """Raises ValueError if the projection cannot be made from the cases that it selects."""
@@ -60,6 +58,26 @@ def project_results(
         return work, cost_of(keygen, inputs) if keygen else None
 
     return project_both_ways(costs, scenario, [r.repeats for r, _ in parts if r.repeats])
+
+
+def inherited_checks(
+    parts: Sequence[Result], among: Sequence[Result], scenario: Scenario
+) -> list[Check]:
+    """Return the doubts of all that a projection rests on, and the worst outcome of each rule."""
+    bases = [*parts, *_keygens(parts[0], among, scenario)[:1]]
+    found: dict[str, Check] = {}
+    checks = [
+        (result, check)
+        for result in bases
+        for check in result.checks
+        if check.is_doubt or check.affects == "conforms"
+    ]
+    order = ("fail", "warn", "unchecked", "pass")
+    for result, check in sorted(checks, key=lambda each: order.index(each[1].status)):
+        whose = f"{result.case.workload} {result.case.operation}: " if len(bases) > 1 else ""
+        key = f"{check.name} {check.detail if check.is_doubt else ''}"
+        found.setdefault(key, replace(check, detail=whose + check.detail))
+    return list(found.values())
 
 
 def basis_of(parts: Sequence[Signed], scenario: Scenario) -> str:
@@ -157,9 +175,7 @@ def _row(projection: Projection, parts: Sequence[Signed], among: Sequence[Result
             return replace(row, status=result.status, checks=(check,))
     found = project_results(parts, among, projection) if projection.costs else Projected()
     checks = [Check("assumed", "pass", note) for note in found.notes]
-    checks += dict.fromkeys(
-        c for result in bases for c in result.checks if c.name in _DOUBTS and c.status == "warn"
-    )
+    checks += inherited_checks([result for result, _ in parts], among, projection)
     if found.overrun:
         checks.append(Check("duty cycle", "warn", "The work takes longer than the period."))
     bits = first.work_bits if projection.sum is None else None

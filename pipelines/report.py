@@ -1,9 +1,12 @@
 """Rebuilding an experiment's results folder from data/."""
 
 import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from joulelab.analysis.results import Result
+from joulelab.configs.library import Library
+from joulelab.configs.workload import Workload
 from joulelab.errors import InputError
 from joulelab.pipelines.analyse import analyse
 from joulelab.pipelines.choices import choice_notes, exclusions
@@ -53,6 +56,22 @@ def gather(plan: Plan) -> Report:
     )
 
 
+def _with_facts(plan: Plan, results: Sequence[Result]) -> Iterator[Result]:
+    """Give an imported or published row the facts of the workload that it is named after."""
+    library = Library(plan.workspace.root)
+    facts = {result.case.workload: result.facts for result in results if result.facts}
+    known = library.names("workloads")
+    for result in results:
+        name = result.case.workload
+        if result.case.source == "imported" and name not in facts and name in known:
+            facts[name] = library.open("workloads", name).read(Workload).facts_in_words
+        yield (
+            replace(result, facts=facts.get(name, {}))
+            if result.case.source == "imported"
+            else result
+        )
+
+
 def _with_derived(plan: Plan, own: list[Result]) -> list[Result]:
     titles = {result.case.workload: result.title for result in own}
     results = list(own)
@@ -61,6 +80,7 @@ def _with_derived(plan: Plan, own: list[Result]) -> list[Result]:
             results += published_results(paper, titles)
         except ValueError as error:
             raise plan.document.error(("published", index), str(error)) from None
+    results = list(_with_facts(plan, results))
     sources = list(results)
     for index, projection in enumerate(plan.experiment.projections):
         try:

@@ -9,9 +9,10 @@ from typing import Literal
 
 from joulelab.configs.experiment import Experiment
 from joulelab.errors import InputError
+from joulelab.pipelines.draws import new_draws
 from joulelab.pipelines.plan import BenchPlan, Image
 from joulelab.pipelines.series import History, Series
-from joulelab.records import BuildFailure, Case, Firmware
+from joulelab.records import BuildFailure, Case, Firmware, SurveyBatch
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,13 @@ class Task:
     done: set[int] = field(default_factory=set)
     decided: bool = False  # whether a stopping rule has fixed `rounds`
     failed: bool = False
+    draw: int = 0
+    survey: list[SurveyBatch] = field(default_factory=list)  # so far
+    survey_due_s: float = 0.0  # the cap of its survey, until that has come to an end
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self.rounds_left or (self.survey_due_s and not self.failed))
 
     @property
     def rounds_left(self) -> list[int]:
@@ -57,26 +65,49 @@ def schedule(
 
     fresh = _name_after(history.last_name)
     tasks, changed = [], []
+    settled: dict[str, tuple[Case, int]] = {}
     for image, case in cases:
         current, whole = newest.get(case.key), history.newest_whole(case, experiment)
         goes_on = current is not None and not current.is_whole(current.planned)
-        if (mode == "remeasure" and (current is None or current.name not in cut_off)) or (
-            case.key in failed and not goes_on
-        ):
-            tasks.append(Task(case, image, fresh, experiment.first_rounds))
+        cap_s = experiment.survey_cap_s(case.window_s)
+        anew = Task(case, image, fresh, experiment.first_rounds, survey_due_s=cap_s)
+        if mode == "remeasure" and (current is None or current.name not in cut_off):
+            tasks.append(anew)
+        elif case.key in failed and not goes_on:
+            tasks.append(anew)
+            if current is not None:  # other inputs might only hide the failure
+                settled[case.key] = case, current.draw
         elif current is not None:
-            rounds = current.rounds_for(experiment)
+            settled[case.key] = case, current.draw
             if not current.failed:
-                tasks.append(Task(case, image, current.name, rounds, current.done, current.decided))
+                tasks.append(_going_on(current, image, experiment))
         elif whole is None:
-            tasks.append(Task(case, image, fresh, experiment.first_rounds))
+            tasks.append(anew)
         elif whole.firmware != firmware[image.name].sha256:
             changed.append((image, whole))
+    starting = [(t.case, firmware[t.image.name].sha256) for t in tasks if t.case.key not in settled]
+    draws = new_draws(starting, settled, history)
+    for task in tasks:
+        task.draw = draws[task.case.key] if task.case.key in draws else settled[task.case.key][1]
     if changed and mode in ("ask", "retry"):
         raise _changed_firmware(changed, firmware)
     for workload in dict.fromkeys(series.case.workload for _, series in changed):
         log.info("Keeping the captures of %s, which are of an older firmware.", workload)
     return tasks
+
+
+def _going_on(series: Series, image: Image, experiment: Experiment) -> Task:
+    cap_s = experiment.survey_cap_s(series.case.window_s)
+    return Task(
+        series.case,
+        image,
+        series.name,
+        series.rounds_for(experiment),
+        series.done,
+        series.decided,
+        survey=[batch for batches in series.survey().values() for batch in batches],
+        survey_due_s=cap_s if series.surveyed_s < cap_s else 0.0,
+    )
 
 
 def refuse_stale(

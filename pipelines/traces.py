@@ -1,9 +1,11 @@
 """From a recorded trace to metrics, through the same analysis as a capture."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from joulelab.analysis.accuracy import Accuracy, Tolerance
+import numpy as np
+
+from joulelab.analysis.accuracy import Accuracy, Tolerance, stated_drift
 from joulelab.analysis.checks import Check, fault_checks, verdict
 from joulelab.analysis.corrections import Use, calibration_for
 from joulelab.analysis.envelope import Envelope
@@ -11,9 +13,11 @@ from joulelab.analysis.integral import Integral
 from joulelab.analysis.metrics import metrics_of
 from joulelab.analysis.model import Repeats
 from joulelab.analysis.rules import rule_checks
+from joulelab.analysis.tails import PROBED_EDGES, correction_marks, find_lag, probe_marks, settled
 from joulelab.analysis.timeline import Timeline
 from joulelab.analysis.traced import Span, check_spans, marks_of, measure_span
 from joulelab.analysis.trigger import Pulses, Trigger, levels_for
+from joulelab.analysis.trust import trust_checks
 from joulelab.analysis.uncertainty import Floats, Quantity
 from joulelab.analysis.windows import Measured, Timing, calibrate
 from joulelab.configs.bench import Marker
@@ -29,6 +33,8 @@ from joulelab.instruments.formats.trace import Channel, Trace
 from joulelab.pipelines.trace_request import Request
 from joulelab.records import Fault
 from joulelab.units import format_quantity
+
+_NO_TIMES: Floats = np.empty(0)
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,9 @@ def analyse_trace(
     trigger = _trigger(trace, roles.trigger, request.marker) if roles.trigger else None
     rate_hz = roles.time if isinstance(roles.time, float) else None
     timeline = Timeline(str(trace.path), rate_hz, request.max_gap_s)
-    integral = _integrate(read_samples(trace, roles), timeline, marks_of(spans), trigger, envelope)
+    integral = _integrate(
+        read_samples(trace, roles), timeline, marks_of(spans), trigger, envelope, _edges_of(spans)
+    )
 
     checks = [Check("channels", "pass", roles.describe()), _file_check(trace, timeline, request)]
     time_error_s = timeline.period_s
@@ -82,6 +90,16 @@ def analyse_trace(
         measure_span(f"{name} {span}", span, ops, integral, stated_v, timing, alone=len(spans) == 1)
         for span in spans
     ]
+    valid = {n: each for n, each in enumerate(outcomes) if isinstance(each, Measured)}
+    own_spans = [spans[number] for number in valid]
+    if valid and (lag := find_lag(own_spans, integral, timeline.period_s)):
+        marks_s = np.append(_edges_of(own_spans), correction_marks(own_spans, lag, integral.end_s))
+        again = Timeline(str(trace.path), rate_hz, request.max_gap_s)
+        exact = _integrate(read_samples(trace, roles), again, np.sort(marks_s))
+        corrected, check = settled(own_spans, list(valid.values()), lag, exact)
+        checks.append(check)
+        for number, window in zip(valid, corrected, strict=True):
+            outcomes[number] = window
     outcomes = _with_meter(outcomes, roles, request, name)
     faults = [each for each in outcomes if isinstance(each, Fault)]
     checks += fault_checks(faults, len(spans), ("range", "readings", "signal"))
@@ -89,6 +107,7 @@ def analyse_trace(
     if verdict(checks) == "fail":
         return TraceResult(ops, windows, checks, None, {})
     repeats = Repeats([each for each in outcomes if isinstance(each, Measured)])
+    checks += trust_checks(repeats, request.profile)
     checks += rule_checks(repeats, request.profile, [None])
     return TraceResult(ops, windows, checks, repeats, metrics_of(repeats))
 
@@ -109,10 +128,12 @@ def _integrate(
     samples: Iterable[Samples],
     timeline: Timeline,
     marks_s: Floats,
-    trigger: Trigger | None,
-    envelope: Envelope | None,
+    trigger: Trigger | None = None,
+    envelope: Envelope | None = None,
+    edges_s: Floats = _NO_TIMES,
 ) -> Integral:
-    integral = Integral()
+    """Exact at `marks_s`, at the trigger's edges, and around the first of those or of `edges_s`."""
+    integral, unprobed = Integral(), PROBED_EDGES
     chunks = (
         (each.time_s, [c for c in (each.power_w, each.voltage_v, each.marker) if c is not None])
         for each in samples
@@ -120,11 +141,20 @@ def _integrate(
     for part in timeline.spans(chunks):
         power_w, *others = part.columns
         if trigger is not None:
-            marks_s = trigger.feed(part.edges_s[:-1], others.pop())
-        integral.add(part.edges_s, power_w, others[0] if others else None, marks_s)
+            edges_s = trigger.feed(part.edges_s[:-1], others.pop())
+        if unprobed > 0 and len(edges_s):
+            probes_s = probe_marks(edges_s[:unprobed], timeline.period_s)
+            marks_s, unprobed = np.sort(np.append(marks_s, probes_s)), unprobed - len(edges_s)
+        due_s = marks_s[slice(*np.searchsorted(marks_s, part.edges_s[[0, -1]]))]
+        due_s, edges_s = np.sort(np.append(due_s, edges_s)), _NO_TIMES
+        integral.add(part.edges_s, power_w, others[0] if others else None, due_s)
         if envelope is not None:
             envelope.add(part.edges_s, power_w)
     return integral
+
+
+def _edges_of(spans: Sequence[Span]) -> Floats:
+    return np.sort([time_s for span in spans for time_s in (span.start_s, span.end_s)])
 
 
 def _windows_of(trace: Trace, pulses: Pulses, checks: list[Check]) -> list[Span]:
@@ -136,9 +166,14 @@ def _windows_of(trace: Trace, pulses: Pulses, checks: list[Check]) -> list[Span]
         )
     notes = [f"Windows from the marker: {len(spans)}."]
     if pulses.glitches:
-        notes.append(f"Glitches that were ignored: {pulses.glitches}; --glitch sets their length.")
+        notes.append(
+            f"Glitches that were ignored: {pulses.glitches}. If they are real edges, windows are "
+            "lost or run together; --glitch sets their length."
+        )
     if pulses.cut_off:
-        fate = "left out" if pulses.whole else "used as far as it goes"
+        fate = "used as far as it goes, so the energy is too low. Record all of it"
+        if pulses.whole:
+            fate = "left out. If it was a long one, the mean is too low: record all of it"
         notes.append(f"A pulse is cut off by the trace's start or end, and was {fate}.")
     if len(pulses.cut_off) == 2:
         notes.append("If the marker rests high, give --polarity low.")
@@ -167,17 +202,18 @@ def _with_meter(
         reading_share=sheet.reading,
         range_w=sheet.range * full_scale_w + sheet.floor_w(voltage_v, roles.shunt_ohm),
         tolerances=tuple(Tolerance(label, name, share) for label, share in tolerances.items()),
+        drift=stated_drift(meter, full_scale_w),
     )
 
     def metered(window: Measured) -> Measured:
-        window = replace(window, accuracy=accuracy)
+        window = replace(window, accuracy=accuracy, sitting=name)
         if meter.serial is None or not request.calibrations:
             return window
         if request.day is None:
             raise InputError("A calibration is judged at the trace's date; give --date 2026-03-31.")
         ranges = meter.voltage_range, meter.current_range
         use = Use(meter.serial, request.day, *ranges, window.reading_w, window.voltage_v)
-        return calibrate(window, calibration_for(use, request.calibrations, meter.drift))
+        return calibrate(window, calibration_for(use, request.calibrations, meter))
 
     return [metered(each) if isinstance(each, Measured) else each for each in outcomes]
 
@@ -190,6 +226,8 @@ def _file_check(trace: Trace, timeline: Timeline, request: Request) -> Check:
             f"Gaps in time: {timeline.gaps}, the longest {format_quantity(length_s, 's')} from "
             f"{start_s:.9g} s. They count as lost readings; --max-gap sets what a gap is."
         )
+    if flaws:
+        flaws.append("The result lacks whatever the file does: check it, or export it again.")
     period = format_quantity(timeline.period_s, "s")
     whole = f"{timeline.readings} readings, {period} apart, with no gap."
     return Check("file", "warn" if flaws else "pass", " ".join(flaws) or whole)

@@ -3,7 +3,7 @@
 import logging
 import math
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,13 +14,24 @@ from joulelab.analysis.pattern import CHIPS
 from joulelab.configs.setup import TICK_S, Setup
 from joulelab.errors import CrashError, InputError, TargetError
 from joulelab.instruments.benches import Devices
-from joulelab.instruments.meters.meter import Demand
+from joulelab.instruments.meters.meter import Columns, Demand
 from joulelab.instruments.meters.recorder import Recording, record
+from joulelab.pipelines.blank import measure_blank
 from joulelab.pipelines.plan import Image, Plan
 from joulelab.pipelines.progress import Progress
 from joulelab.pipelines.schedule import Task
 from joulelab.pipelines.writer import CaptureWriter, capture_id, write_capture
-from joulelab.records import Conditions, Device, Fault, Firmware, Manifest, MeterSetup, Window
+from joulelab.records import (
+    Blank,
+    Conditions,
+    Device,
+    Fault,
+    Firmware,
+    Manifest,
+    MeterSetup,
+    Settling,
+    Window,
+)
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +49,8 @@ class Station:
     progress: Progress
     sitting: str = field(default_factory=lambda: secrets.token_hex(4))
     answers: dict[str, str] = field(default_factory=dict)  # of the self-tests passed, by image
+    blanks: dict[str, Blank] = field(default_factory=dict)  # by image
+    settling: Settling | None = None  # as the pilot found it
 
     @property
     def idle_operation(self) -> str:
@@ -51,10 +64,16 @@ class Station:
         target = self.devices.target
         self.progress.watch(f"flashing {image.label}")
         device = target.load(self.plan.workspace.image(image.name), self.firmware[image.name])
-        dip = meter is not None and meter.marker_by_falls and self.setup.bench.sync == "marker"
-        target.frame(dip=dip, chip_ticks=self.setup.chip_ticks)
         self.devices.have_worked = True
+        if image.name not in self.blanks:
+            timeout_s = self.plan.experiment.operation_timeout
+            self.blanks[image.name] = measure_blank(target, device, timeout_s)
+        self.frame(meter)
         return device
+
+    def frame(self, meter: MeterSetup | None) -> None:
+        dip = meter is not None and meter.marker_by_falls and self.setup.bench.sync == "marker"
+        self.devices.target.frame(dip=dip, chip_ticks=self.setup.chip_ticks)
 
 
 class Visit:
@@ -74,17 +93,26 @@ class Visit:
         self.writer.update(failures={**self.writer.manifest.failures, task.case.key: reason})
 
     def window(
-        self, task: Task | None, round_: int | None, count: int, seed: int, op_s: float | None
+        self,
+        work: Task | str,
+        round_: int | None,
+        count: int,
+        seed: int,
+        op_s: float | None,
+        *,
+        rest_s: float = 0.0,
+        copy_to: Callable[[Columns], None] = lambda columns: None,
     ) -> tuple[Window, Recording]:
-        """Capture one window of `task`, or of idle. `op_s` is what one run should take."""
+        """Capture one window of a task, or of an idle operation. `op_s` is what one run should
+        take. With `rest_s`, the meter sees the device rest that long, and then no warm-up."""
         station, experiment = self._station, self._station.plan.experiment
         clock, target = station.devices.clock, station.devices.target
-        operation = task.case.operation if task else station.idle_operation
+        task, operation = (None, work) if isinstance(work, str) else (work, work.case.operation)
         setup, meter = station.setup, self.writer.manifest.meter
         count = min(count, _MAX_COUNT)
         warm_ups, work_s = 0, experiment.operation_timeout
         if op_s is not None:
-            warm_ups = min(math.ceil(experiment.warm_up / op_s), _MAX_COUNT)
+            warm_ups = 0 if rest_s else min(math.ceil(experiment.warm_up / op_s), _MAX_COUNT)
             # A single run of rejection sampling can take many times its mean.
             work_s = op_s * (2 * count + 25)
         run, fault = None, None
@@ -92,10 +120,17 @@ class Visit:
         with ExitStack() as stack:
             recording, tail_s = Recording(setup.bench.supply), 0.0
             if station.devices.meter is not None and meter is not None:
-                keep = stack.enter_context(self.writer.samples())
+                store = stack.enter_context(self.writer.samples())
+
+                def keep(columns: Columns) -> None:
+                    store(columns)
+                    copy_to(columns)
+
                 reading = record(station.devices.meter, meter, clock, setup.bench, keep)
                 recording, tail_s = stack.enter_context(reading), _tail_s(setup, meter)
             station.progress.watch(f"{task.image.label} {operation}" if task else "idle", recording)
+            if rest_s:
+                clock.sleep_until(clock.now() + rest_s)
             try:
                 aside_s = experiment.operation_timeout + 2 * experiment.warm_up
                 run = target.run(operation, count, seed, warm_ups, work_s=work_s, aside_s=aside_s)
@@ -166,6 +201,9 @@ def visit(
         meter=meter,
         retries=station.plan.experiment.retries,
         sitting=station.sitting,
+        draws={task.case.key: task.draw for task in tasks},
+        blank=station.blanks[image.name],
+        settling=station.settling,
         conditions=Conditions(
             supply_v=None if meter is None else bench.supply,
             sense=bench.sense,

@@ -50,6 +50,7 @@ def receipt_for(plan: Plan, bench: BenchPlan) -> str:
             "cases": [case.key for image in bench.images for case in image.cases],
             "foreign": images_digest(bench.setup, bench.foreign),
             "repeats": plan.experiment.repeats,
+            "survey": plan.experiment.survey_cap_s(plan.experiment.window),
             "captures": sorted(path.parent.name for path in sealed),
         }
     )

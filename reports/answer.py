@@ -51,8 +51,8 @@ class Entry:
     parts: Sequence[Result]
 
     @property
-    def level(self) -> str:
-        return self.parts[0].facts.get("level", "")
+    def is_broken(self) -> bool:
+        return self.parts[0].is_broken
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,10 @@ class Rival:
     cost: Quantity
     ratio: Quantity | None  # to the least, if that is above zero
     verdict: Verdict
+
+    @property
+    def is_cheaper(self) -> bool:
+        return self.ratio is not None and self.ratio.high95 is not None and self.ratio.high95 < 1
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,7 @@ class Finding:
     rivals: Sequence[Rival]  # the nearest, cheapest first
     dearer: int  # how many more there are
     left_out: Sequence[Entry]  # they have no value to rank
+    broken: Sequence[tuple[Entry, Quantity]] = ()  # with their costs; they are not ranked
 
     @property
     def doubtful(self) -> Rival | None:
@@ -89,12 +94,13 @@ class Answer:
 
 @dataclass(frozen=True)
 class _Field:
-    """The entries that do the same work, in the order of their cost."""
+    """The entries that do the same work at one security level, in the order of their cost."""
 
     work: str
     measure: Measure
     ranked: list[Entry]
     left_out: list[Entry]
+    broken: list[Entry]
 
 
 def by_setting(results: Sequence[Result]) -> dict[Setting, list[Result]]:
@@ -146,7 +152,8 @@ def _alike(results: Sequence[Result]) -> Iterator[tuple[str, list[Entry]]]:
             first = entry.parts[0]
             work = frozenset(part.case.operation for part in entry.parts)
             signs = first.case.workload in signing
-            groups[work, signs, first.work_bits, first.parameters["payload_bytes"]].append(entry)
+            size = first.work_bits, first.parameters["payload_bytes"]
+            groups[work, signs, size, first.level].append(entry)
     for entries in groups.values():
         parts = entries[0].parts
         yield _work(parts, signs=mixed and parts[0].case.workload in signing), entries
@@ -165,6 +172,7 @@ def _work(parts: Sequence[Result], *, signs: bool) -> str:
             f"{name} for signatures" if signs and name == "keygen" else name,
             *([f"payload {format_bytes(int(str(payload)))}"] if payload else []),
             *(["per bit"] if parts[0].work_bits else []),
+            *filter(None, [parts[0].level]),
         ]
     )
 
@@ -196,7 +204,10 @@ def _field(work: str, entries: Sequence[Entry]) -> _Field | None:
             if len(having) >= fewest:
                 having.sort(key=lambda entry: _plain_sum(entry, measure).value)
                 ranked = set(map(id, having))
-                return _Field(work, measure, having, [e for e in entries if id(e) not in ranked])
+                left_out = [entry for entry in entries if id(entry) not in ranked]
+                sound = [entry for entry in having if not entry.is_broken]
+                broken = [entry for entry in having if entry.is_broken and sound]
+                return _Field(work, measure, sound or having, left_out, broken)
     return None
 
 
@@ -244,6 +255,12 @@ def _finding(field: _Field, nearest: int) -> Finding:
     nearest, among those whose intervals are not wholly above that of the least."""
     (least, *others), measure = field.ranked, field.measure
     rivals = [_rival(least, entry, measure) for entry in others[:nearest]]
+    for _ in others[:nearest]:  # on the inputs that both met, the order may be the other way
+        cheaper = next((rival.entry for rival in rivals if rival.is_cheaper), None)
+        if cheaper is None:
+            break
+        least, others = cheaper, [least, *(entry for entry in others if entry is not cheaper)]
+        rivals = [_rival(least, entry, measure) for entry in others[:nearest]]
     reach = _plain_sum(least, measure).high95
     if reach is not None and all(rival.verdict == "resolved" for rival in rivals):
         near = (e for e in others[nearest:] if (_plain_sum(e, measure).low95 or 0.0) <= reach)
@@ -251,4 +268,5 @@ def _finding(field: _Field, nearest: int) -> Finding:
         if doubtful := next((rival for rival in tested if rival.verdict != "resolved"), None):
             rivals.append(doubtful)
     cost, dearer = _cost(least, measure), len(others) - len(rivals)
-    return Finding(field.work, measure, least, cost, rivals, dearer, field.left_out)
+    broken = [(entry, _cost(entry, measure)) for entry in field.broken]
+    return Finding(field.work, measure, least, cost, rivals, dearer, field.left_out, broken)

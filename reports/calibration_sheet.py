@@ -80,8 +80,10 @@ def write_sheet(certificate: Certificate, ranges: Sequence[Judged], path: Path) 
 def _plot(axes: Axes, judged: Judged, coverage_factor: float, *, legend: bool) -> None:
     fit, unit = judged.fit, judged.fit.table.unit
     order = np.argsort(fit.references)
-    x, limits = fit.references[order], judged.limits[order]
-    axes.fill_between(x, -limits, limits, color="#EEEEEE", label="data sheet")
+    x = fit.references[order]
+    if judged.limits is not None:
+        limits = judged.limits[order]
+        axes.fill_between(x, -limits, limits, color="#EEEEEE", label="data sheet")
     axes.axhline(0, color="#999999", linewidth=0.6)
     for older in judged.history[:-1][-1:]:
         axes.plot(

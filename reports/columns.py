@@ -55,6 +55,7 @@ def columns_of(results: Sequence[Result]) -> dict[str, Column]:
         "experiment": Column("Experiment", text=lambda result: result.experiment or ""),
         "source": Column("Source", text=lambda result: result.citation or result.mark),
         "status": Column("Status", text=lambda result: result.status),
+        "conforms": Column("Conforms", text=lambda result: result.conforms or ""),
         "runs": Column("Runs", number=lambda result: _exact(result.runs)),
         "cycles": Column(
             "Cycles", number=partial(_cycles, "per_op"), per_work=True, is_cycles=True

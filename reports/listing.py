@@ -222,10 +222,10 @@ def problems_of(cases: Iterable[Listed]) -> dict[tuple[str, str], list[Listed]]:
 
 
 def windows_of(result: Result) -> list[Located]:
-    """Its own windows, and then the valid idle ones that its net energy rests on."""
+    """Its own windows, and then the valid idle and blank ones that its values rest on."""
     found = [_located(each.manifest, each.index, each.outcome) for each in result.captured]
     manifests = {manifest.id: manifest for manifest in result.manifests}
-    for idle in result.repeats.idle if result.repeats else ():
+    for idle in (*result.repeats.idle, *result.repeats.blanks) if result.repeats else ():
         capture, _, index = idle.name.rpartition("/")
         if capture in manifests:
             found.append(_located(manifests[capture], int(index), idle))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from joulelab import __version__
 from joulelab.analysis.captured import Captured
+from joulelab.analysis.checks import Check
 from joulelab.analysis.results import Result
 from joulelab.analysis.windows import Measured
 from joulelab.groups import grouped
@@ -269,7 +270,18 @@ def _repeats(results: Sequence[Result]) -> Iterator[str]:
     aims = (each.get("precision") for each in settings)
     if aim := listed(format_share(float(str(a["target"]))) for a in aims if isinstance(a, dict)):
         yield f"Stein's two-stage rule fixed the number of rounds, aiming at ±{aim}."
+    if surveyed := [result.surveyed[0] for result in results if result.surveyed[0]]:
+        which = "Each" if len(surveyed) == len(results) else f"In {len(surveyed)} cases the"
+        yield (
+            f"{which} mean time also takes in {_span(surveyed)} further inputs, which were timed "
+            "without the meter; the power is that of the windows."
+        )
     yield "Set-up, warm-up and the checking of outputs lie outside the windows."
+    manifests = [each.manifest for result in results for each in result.captured]
+    if all(manifest.blank for manifest in manifests):
+        yield "The cost of the harness was measured on an empty operation, and subtracted."
+    if lags := [lag for m in manifests if m.settling and (lag := m.settling.time_constant_s)]:
+        yield f"Readings were corrected for a lag with a time constant of {_span(lags, 's')}."
     if void := sum(len(result.captured) for result in results) - len(windows):
         yield f"Validity checks voided {_count(void, 'further window')}."
     states = (r.case.settings.get("idle") for r in results if "net_energy_per_op_j" in r.metrics)
@@ -290,13 +302,26 @@ def _error_model(report: Report) -> Iterator[str]:
             f"the distributions of these terms, where each applies: {'; '.join(terms)}."
         )
     if any(result.captured and result.captured[-1].manifest.meter for result in analysed):
-        yield "The procedure follows the SPEC methodology, without SPEC's own software."
+        yield (
+            "Throughput and energy efficiency are defined as in the SPEC power methodology. SPEC's "
+            "software was not used, and these are no SPEC results."
+        )
     checks = [check for result in analysed for check in result.checks]
-    warned = Counter(check.name for check in checks if check.status == "warn")
-    found = ", ".join(f"{name} ({n} of {len(analysed)})" for name, n in warned.items())
-    yield f"Results were checked against the rule profile “{report.profile}”" + (
-        f", with warnings on: {found}." if found else ", with no warning."
-    )
+
+    def counted(chosen: Iterable[Check]) -> str:
+        counts = Counter(check.name for check in chosen)
+        return ", ".join(f"{name} ({n} of {len(analysed)})" for name, n in counts.items())
+
+    rules = grouped((c for c in checks if c.affects == "conforms"), lambda check: check.name)
+    met = ", ".join(name for name, own in rules.items() if all(c.status == "pass" for c in own))
+    if rules:
+        yield f"Of the limits in the rule profile “{report.profile}”, " + (
+            f"every case meets these: {met}." if met else "none is known to be met in every case."
+        )
+    if unmet := counted(check for check in checks if check.is_unmet_rule):
+        yield f"Not met: {unmet}."
+    if doubts := counted(check for check in checks if check.is_doubt):
+        yield f"Checks that cast doubt on a value: {doubts}."
     if unchecked := dict.fromkeys(check.name for check in checks if check.status == "unchecked"):
         yield f"Left unchecked for some or all cases: {', '.join(unchecked)}."
 

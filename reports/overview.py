@@ -53,14 +53,15 @@ def overview_of(summary: Path, *, brief: bool = False) -> Overview:
         for name in cells[0]
         if any(row[name] for row in cells) and not (plain and name == "cycles/op")
     ]
+    verdicts = ["status", *(["conforms"] if any(case["conforms"] for case in cases) else [])]
     rows = [
-        [*(case[name] for name in names), *(row[name] for name in numbers), case["status"]]
+        [*(case[n] for n in names), *(row[n] for n in numbers), *(case[n] for n in verdicts)]
         for case, row in zip(cases, cells, strict=True)
     ]
     benches = dict.fromkeys(f"{case['source'].upper()} on bench {case['bench']}" for case in cases)
     return Overview(
         caption="; ".join(benches),
-        header=[*(PARAMETERS.get(name, name) for name in names), *numbers, "status"],
+        header=[*(PARAMETERS.get(name, name) for name in names), *numbers, *verdicts],
         rows=rows,
         numeric=range(len(names), len(names) + len(numbers)),
         notes=[*_notes(cases, names), *aside],
@@ -120,6 +121,8 @@ def _notes(cases: list[Row], names: list[str]) -> list[str]:
     warned = [case for case in cases if case["status"] == "warn"]
     for label, group, column in (
         ("Warnings", warned, "flagged"),
+        ("Rules of the profile that are not met", cases, "unmet"),
+        ("Why bars are wider than they could be, as the report explains", cases, "remarks"),
         ("Unchecked", [case for case in cases if case["status"] != "skipped"], "unchecked"),
     ):
         counts = Counter(name for case in group for name in case[column].split(";") if name)
@@ -133,22 +136,21 @@ def _notes(cases: list[Row], names: list[str]) -> list[str]:
     for (name, reason), own in operations.items():
         lines = own if len(lacking) <= _FEW else [", ".join(own)]
         notes += [f"{name} {each}: {reason}" for each in lines]
-    return notes + _remarks(warned, names)
+    return notes + _first_warnings(warned, names)
 
 
 def _name(case: Row, names: list[str]) -> str:
     return " ".join(case[name] for name in names if case[name])
 
 
-def _remarks(warned: list[Row], names: list[str]) -> list[str]:
-    """In full, the first warning of each kind that is more than a matter of the profile."""
+def _first_warnings(warned: list[Row], names: list[str]) -> list[str]:
+    """In full, the first warning of each kind."""
     first: dict[str, str] = {}
     for case in warned:
         for check, reason in zip(
             case["flagged"].split(";"), case["reason"].split(REASON_GAP), strict=False
         ):
-            if check not in ("meter accuracy", "window length"):
-                first.setdefault(check, f"{_name(case, names)}: {reason}")
+            first.setdefault(check, f"{_name(case, names)}: {reason}")
     return list(first.values())
 
 

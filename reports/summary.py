@@ -64,6 +64,7 @@ def _row(
         "operation": case.operation,
         "source": case.source,
         "status": result.status,
+        "conforms": result.conforms,
         "work_unit": "bit" if result.work_bits else "op",
         "windows": len(result.repeats.windows) if result.repeats else 0,
         "cycles_per_op": cycles.get("per_op"),
@@ -85,6 +86,8 @@ def _row(
     return {
         **row,
         "runs": result.runs,
+        "surveyed_inputs": result.surveyed[0],
+        "surveyed_runs": result.surveyed[1],
         "hash_share": said and said.hash_share,
         "energy_from": _energy_from(result),
         "cpu_model": machine and machine.model,
@@ -93,7 +96,9 @@ def _row(
         "idle_state": case.settings.get("idle"),
         "citation": result.citation,
         "basis": result.basis,
-        "flagged": ";".join(c.name for c in result.checks if c.status in ("warn", "fail")),
+        "flagged": ";".join(c.name for c in result.doubts),
+        "unmet": ";".join(c.name for c in result.checks if c.is_unmet_rule),
+        "remarks": ";".join(c.name for c in result.checks if c.is_remark),
         "unchecked": ";".join(c.name for c in result.checks if c.status == "unchecked"),
         "reason": result.reason,
     }

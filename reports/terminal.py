@@ -45,4 +45,4 @@ def print_overview(overview: Overview) -> None:
 def print_checks(checks: Sequence[Check]) -> None:
     width = max(len(check.name) for check in checks)
     for check in checks:
-        print(f"{check.status:9} {check.name:{width}}  {check.detail}")
+        print(f"{check.label:9} {check.name:{width}}  {check.detail}")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from joulelab.analysis.checks import Check, verdict
+from joulelab.analysis.checks import Check, conformity, verdict
 from joulelab.analysis.traced import Span
 from joulelab.analysis.uncertainty import Quantity, parts_of
 from joulelab.analysis.windows import Measured
@@ -42,6 +42,7 @@ def trace_json(
         **{name: parts_of(metrics.get(name)) for name in _METRICS},
         "checks": [asdict(check) for check in checks],
         "status": verdict(checks),
+        "conforms": conformity(checks),
         "budget": [{"term": line.label, "u": line.u} for line in (energy.budget if energy else ())],
     }
     return json.dumps(document, indent=1, allow_nan=False)
@@ -86,3 +87,5 @@ def print_trace(windows: Windows, checks: Sequence[Check], metrics: dict[str, Qu
     print()
     print_checks(checks)
     print(f"\nVerdict: {verdict(checks)}")
+    if conforms := conformity(checks):
+        print(f"Conforms to the rule profile: {conforms}")

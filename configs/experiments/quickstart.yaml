@@ -14,9 +14,10 @@ workloads:
 
 flags: [-O3]     # for the scheme's code
 
-repeats: 5       # rounds; each gives one window of each operation, and one of idle for each image
+# repeats: 5     # rounds; each gives one window of each operation, and one of idle for each image
 # precision: {target: 5 %, minimum: 5, cap: 50}  # in place of repeats: as many as that takes
 window: 3 s      # a pilot run finds how many operations fill it
+# survey: 10 min # the most bench time for timing a case on further inputs; less if `repeats` is set
 warm_up: 100 ms  # of the same operation, before each window
 idle: sleep      # the state that net energy is counted from: sleep or spin
 seed: 1          # for the order of the windows and the operations' inputs

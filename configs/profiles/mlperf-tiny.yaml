@@ -8,7 +8,4 @@ operations_per_window: 10
 lost_readings: 0.1 %
 
 # joulelab's own.
-drift: 1 %
 scatter: 5 %
-independent_readings: 30
-varying_runs: 50

@@ -10,6 +10,3 @@ lowest_temperature: 20 C   # SPECpower_ssj2008, unconfirmed
 
 # joulelab's own.
 highest_temperature: 28 C  # meters' data sheets hold at 23 C, give or take 5
-drift: 1 %                 # from the first window to the last
-independent_readings: 30   # in a lone window, whose scatter has to come from its readings
-varying_runs: 50           # of an operation whose cost varies

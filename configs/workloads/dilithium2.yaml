@@ -2,6 +2,7 @@ title: Dilithium2
 kind: sign
 source: pqclean-round3
 folder: crypto_sign/dilithium2
+rare_cost: 10 %
 facts:
   family: lattice
   problem: module LWE and SIS

@@ -2,6 +2,7 @@ title: Dilithium IV (round 2)
 kind: sign
 source: pqclean-round2
 folder: crypto_sign/dilithium4
+rare_cost: 10 %
 facts:
   family: lattice
   problem: module LWE and SIS

@@ -2,6 +2,7 @@ title: Dilithium5
 kind: sign
 source: pqclean-round3
 folder: crypto_sign/dilithium5
+rare_cost: 10 %
 facts:
   family: lattice
   problem: module LWE and SIS

@@ -7,6 +7,7 @@ includes: include
 libraries: crypto
 # Of the public key and the signature of RFC 6979, A.2.5 (SHA-256, "sample").
 known_answer: a4439b82fbc01bfce291ea7d1e030730a08b89703a434d4f1bcb1c3dcd1e6821
+rare_cost: 5 %
 facts:
   family: elliptic curve
   problem: discrete logarithm

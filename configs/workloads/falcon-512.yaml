@@ -2,6 +2,7 @@ title: Falcon-512
 kind: sign
 source: pqclean
 folder: crypto_sign/falcon-512
+rare_cost: {sign: 10 %, verify: 10 %}
 facts:
   family: lattice
   problem: SIS over NTRU lattices

@@ -2,6 +2,7 @@ title: FrodoKEM-976-AES
 kind: kem
 source: pqclean-round3
 folder: crypto_kem/frodokem976aes
+rare_cost: 5 %
 facts:
   family: lattice
   problem: LWE

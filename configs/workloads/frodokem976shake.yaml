@@ -2,6 +2,7 @@ title: FrodoKEM-976-SHAKE
 kind: kem
 source: pqclean-round3
 folder: crypto_kem/frodokem976shake
+rare_cost: 5 %
 facts:
   family: lattice
   problem: LWE

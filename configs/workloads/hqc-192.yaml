@@ -2,6 +2,7 @@ title: HQC-192
 kind: kem
 source: pqclean
 folder: crypto_kem/hqc-192
+rare_cost: 5 %
 facts:
   family: code
   problem: decoding quasi-cyclic codes

@@ -2,6 +2,7 @@ title: HQC-256
 kind: kem
 source: pqclean
 folder: crypto_kem/hqc-256
+rare_cost: 5 %
 facts:
   family: code
   problem: decoding quasi-cyclic codes

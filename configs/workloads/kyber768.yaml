@@ -2,6 +2,7 @@ title: Kyber768
 kind: kem
 source: pqclean-round3
 folder: crypto_kem/kyber768
+rare_cost: 5 %
 facts:
   family: lattice
   problem: module LWE

@@ -2,6 +2,7 @@ title: Classic McEliece 348864f
 kind: kem
 source: pqclean
 folder: crypto_kem/mceliece348864f
+rare_cost: {encaps: 5 %, decaps: 5 %}
 facts:
   family: code
   problem: decoding binary Goppa codes

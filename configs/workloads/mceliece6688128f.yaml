@@ -2,6 +2,7 @@ title: Classic McEliece 6688128f
 kind: kem
 source: pqclean
 folder: crypto_kem/mceliece6688128f
+rare_cost: {encaps: 5 %, decaps: 5 %}
 facts:
   family: code
   problem: decoding binary Goppa codes

@@ -2,6 +2,7 @@ title: Classic McEliece 6960119
 kind: kem
 source: pqclean
 folder: crypto_kem/mceliece6960119
+rare_cost: {encaps: 5 %, decaps: 5 %}
 facts:
   family: code
   problem: decoding binary Goppa codes

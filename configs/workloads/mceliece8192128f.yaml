@@ -2,6 +2,7 @@ title: Classic McEliece 8192128f
 kind: kem
 source: pqclean
 folder: crypto_kem/mceliece8192128f
+rare_cost: {encaps: 5 %, decaps: 5 %}
 facts:
   family: code
   problem: decoding binary Goppa codes

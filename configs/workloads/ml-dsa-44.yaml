@@ -2,6 +2,7 @@ title: ML-DSA-44
 kind: sign
 source: pqclean
 folder: crypto_sign/ml-dsa-44
+rare_cost: 10 %
 facts:
   family: lattice
   problem: module LWE and SIS

@@ -2,6 +2,7 @@ title: ML-DSA-65
 kind: sign
 source: pqclean
 folder: crypto_sign/ml-dsa-65
+rare_cost: 10 %
 facts:
   family: lattice
   problem: module LWE and SIS

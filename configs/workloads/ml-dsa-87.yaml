@@ -2,6 +2,7 @@ title: ML-DSA-87
 kind: sign
 source: pqclean
 folder: crypto_sign/ml-dsa-87
+rare_cost: 10 %
 facts:
   family: lattice
   problem: module LWE and SIS

@@ -2,6 +2,7 @@ title: ML-KEM-1024
 kind: kem
 source: pqclean
 folder: crypto_kem/ml-kem-1024
+rare_cost: 5 %
 facts:
   family: lattice
   problem: module LWE

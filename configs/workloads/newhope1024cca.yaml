@@ -2,6 +2,7 @@ title: NewHope1024-CCA
 kind: kem
 source: pqclean-round2
 folder: crypto_kem/newhope1024cca
+rare_cost: 5 %
 facts:
   family: lattice
   problem: ring LWE

@@ -2,6 +2,7 @@ title: NTRU-HPS-4096-821
 kind: kem
 source: pqclean-round3
 folder: crypto_kem/ntruhps4096821
+rare_cost: 5 %
 facts:
   family: lattice
   problem: NTRU

@@ -2,6 +2,7 @@ title: Saber
 kind: kem
 source: pqclean-round3
 folder: crypto_kem/saber
+rare_cost: 5 %
 facts:
   family: lattice
   problem: module LWR

@@ -8,6 +8,7 @@ includes: include
 libraries: oqs
 # From liboqs' tests/KATs/.
 known_answer: 531e0c552de4eb1b6ec2532d33d631157f96315725701c81bf21b819321126b6
+rare_cost: 5 %
 facts:
   family: isogeny
   problem: supersingular isogenies

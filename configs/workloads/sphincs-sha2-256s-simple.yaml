@@ -2,6 +2,7 @@ title: SPHINCS+-SHA2-256s
 kind: sign
 source: pqclean
 folder: crypto_sign/sphincs-sha2-256s-simple
+rare_cost: {keygen: 5 %, sign: 5 %, verify: 25 %}
 facts:
   family: hash
   problem: SHA-2

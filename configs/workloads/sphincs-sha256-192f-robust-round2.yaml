@@ -2,6 +2,7 @@ title: SPHINCS+-SHA256-192f-robust (round 2)
 kind: sign
 source: pqclean-round2
 folder: crypto_sign/sphincs-sha256-192f-robust
+rare_cost: {keygen: 5 %, sign: 5 %, verify: 25 %}
 facts:
   family: hash
   problem: SHA-256

@@ -2,6 +2,7 @@ title: SPHINCS+-SHAKE-192s
 kind: sign
 source: pqclean
 folder: crypto_sign/sphincs-shake-192s-simple
+rare_cost: {keygen: 5 %, sign: 5 %, verify: 25 %}
 facts:
   family: hash
   problem: SHAKE256

@@ -9,7 +9,7 @@
 
 #define PROTOCOL      "1"
 #define LINE_CHARS    96
-#define MAX_ARGUMENTS 4
+#define MAX_ARGUMENTS 5
 #define MAX_NOTED     8
 
 static struct jl_window window;
@@ -33,6 +33,12 @@ static void reply_sizes(const struct jl_size *sizes) {
         jl_reply_text(i == 0 ? " sizes=" : ",");
         jl_reply_text(sizes[i].name);
         reply_field(":", sizes[i].bytes);
+    }
+}
+
+static void reply_laps(void) {
+    for (uint32_t i = 0; i < window.laps; i++) {
+        reply_field(i == 0 ? " laps=" : ",", window.stamps[i + 1] - window.stamps[i]);
     }
 }
 
@@ -146,10 +152,27 @@ static const char *result(char **arguments) {
     reply_field(" pulses=", pulses);
     jl_reply_text(window.failed ? " output=wrong" : " output=right");
     reply_field(" cycles=", window.cycles);
-    for (uint32_t i = 0; i < window.laps; i++) {
-        reply_field(i == 0 ? " laps=" : ",", window.stamps[i + 1] - window.stamps[i]);
-    }
+    reply_laps();
     jl_hal_report(JL_ABOUT_WINDOW);
+    jl_reply_end();
+    return NULL;
+}
+
+static const char *survey(char **arguments) {
+    uint32_t warm_ups, inputs;
+    state = EMPTY;
+    window.operation = jl_find_operation(arguments[0]);
+    if (window.operation == NULL || strncmp(arguments[0], "idle-s", 6) == 0) {
+        return "unknown operation";
+    }
+    if (!parse_number(arguments[1], &window.count) || !parse_number(arguments[2], &window.seed) ||
+        !parse_number(arguments[3], &warm_ups) || !parse_number(arguments[4], &inputs) ||
+        window.count == 0 || inputs == 0 || inputs > JL_MAX_LAPS) {
+        return "numbers must be whole and below 2^32, the count at least 1, and inputs 1 to 256";
+    }
+    jl_window_survey(&window, inputs, warm_ups);
+    jl_reply_begin(window.failed ? "ok output=wrong" : "ok output=right");
+    reply_laps();
     jl_reply_end();
     return NULL;
 }
@@ -195,8 +218,9 @@ static const struct {
     size_t arguments;
     const char *(*run)(char **arguments);
 } commands[] = {
-    {"go", 0, go},   {"ping", 0, ping},     {"id", 0, identify}, {"selftest", 0, self_test},
-    {"arm", 4, arm}, {"result", 0, result}, {"stack", 1, stack}, {"frame", 2, frame},
+    {"go", 0, go},         {"ping", 0, ping},     {"id", 0, identify}, {"selftest", 0, self_test},
+    {"arm", 4, arm},       {"result", 0, result}, {"stack", 1, stack}, {"frame", 2, frame},
+    {"survey", 5, survey},
 };
 
 static const char *dispatch(char *line) {
@@ -219,7 +243,7 @@ static const char *dispatch(char *line) {
         }
     }
     return "commands: id, ping, selftest, arm OPERATION COUNT SEED WARM_UPS, go, result, "
-           "stack OPERATION, frame DIP CHIP_TICKS";
+           "survey OPERATION COUNT SEED WARM_UPS INPUTS, stack OPERATION, frame DIP CHIP_TICKS";
 }
 
 /* Skips empty lines, so that CR, LF and CR LF all end a line. Returns 0 for an unusable one. */

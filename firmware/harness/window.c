@@ -18,7 +18,14 @@ static int spin_once(uint32_t iteration) {
     return 0;
 }
 
+/* The blank: what a window costs when its operation does nothing. */
+static int do_nothing(uint32_t iteration) {
+    (void)iteration;
+    return 0;
+}
+
 static const struct jl_operation idle_operations[] = {
+    {"idle-blank", NULL, do_nothing, NULL},
     {"idle-sleep", NULL, sleep_once, NULL},
     {"idle-spin", NULL, spin_once, NULL},
     {NULL, NULL, NULL, NULL},
@@ -111,4 +118,29 @@ void jl_window_run(struct jl_window *window) {
 
 void jl_window_check(struct jl_window *window) {
     window->failed |= window->operation->check != NULL && window->operation->check() != 0;
+}
+
+void jl_window_survey(struct jl_window *window, uint32_t inputs, uint32_t warm_ups) {
+    int (*const run)(uint32_t) = window->operation->run;
+    const uint32_t first_seed = window->seed, count = window->count;
+    int status = 0;
+    window->stamps[0] = 0;
+    for (uint32_t input = 0; input < inputs; input++) {
+        window->seed = first_seed + input;
+        jl_window_prepare(window, warm_ups);
+        status |= window->failed;
+        /* A cost may depend on the iteration's number, so each input starts at another. An odd
+         * factor meets every remainder by a power of two equally often. */
+        const uint32_t first = window->seed * 2654435761u;
+        jl_hal_counter_start(0);
+        const uint64_t start = jl_hal_cycles();
+        for (uint32_t i = first; i != first + count; i++) {
+            status |= run(i);
+        }
+        window->stamps[input + 1] = window->stamps[input] + (jl_hal_cycles() - start);
+        jl_hal_counter_stop();
+    }
+    window->laps = inputs;
+    window->failed = status != 0;
+    jl_window_check(window);
 }

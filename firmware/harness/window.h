@@ -26,4 +26,8 @@ void jl_window_prepare(struct jl_window *window, uint32_t warm_ups);
 void jl_window_run(struct jl_window *window);
 void jl_window_check(struct jl_window *window);
 
+/* Times `count` runs on each of so many inputs, prepared from `seed`, `seed` + 1 and so on, with
+ * the marker low. Each input gives one lap, and the last output is checked. */
+void jl_window_survey(struct jl_window *window, uint32_t inputs, uint32_t warm_ups);
+
 #endif

@@ -16,7 +16,7 @@ from joulelab.units import format_quantity
 PROTOCOL = 1
 _ATTEMPTS = 3  # a command that is sent while the device boots is lost
 _PINGS = 3
-_MAX_LAPS = 256  # JL_MAX_LAPS
+MAX_LAPS = 256  # JL_MAX_LAPS
 
 
 class Target:
@@ -30,11 +30,12 @@ class Target:
         self._trusted_clock = trusted_clock
         self._timeout_s = timeout_s
         self._pulses = 0
+        self._framing = (False, 0)
 
     def load(self, image: Path, firmware: Firmware) -> Device:
         """Flash an image, and make sure that it is what then runs, at the right clock."""
         self._flash(image)
-        self._pulses = 0
+        self._pulses, self._framing = 0, (False, 0)
         device = self.identify()
         where = f"The device on {self.link.name}"
         if (device.board, device.build) != (firmware.board, firmware.build):
@@ -83,8 +84,9 @@ class Target:
 
     def frame(self, *, dip: bool, chip_ticks: int) -> None:
         """How windows are to be marked, beyond the marker pin's plain pulse."""
-        if dip or chip_ticks:
+        if (dip, chip_ticks) != self._framing:
             self._ask(f"frame {int(dip)} {chip_ticks}", 0.0)
+            self._framing = dip, chip_ticks
 
     def self_test(self, timeout_s: float) -> str:
         return self._ask("selftest", timeout_s).text("sha256", "[0-9a-f]{64}")
@@ -109,7 +111,7 @@ class Target:
         ran = (result.text("operation"), *map(result.number, ("count", "seed", "pulses")))
         self._pulses = result.number("pulses")
         cycles, laps = result.number("cycles"), result.numbers("laps")
-        if sum(laps) > cycles or len(laps) != min(result.number("count"), _MAX_LAPS):
+        if sum(laps) > cycles or len(laps) != min(result.number("count"), MAX_LAPS):
             raise result.absurd("count", "cycles", "laps")
         return Run(
             sent_s=go.sent_s,
@@ -124,6 +126,17 @@ class Target:
             running_s=result.scaled("running_ns", 1e9),
             cpu_hz=result.number("cpu_khz") * 1000 if "cpu_khz" in result.all else None,
         )
+
+    def survey(
+        self, operation: str, count: int, seed: int, warm_ups: int, inputs: int, *, work_s: float
+    ) -> tuple[tuple[int, ...], bool]:
+        """Return the cycles of `count` runs on each of so many inputs, from `seed` on, and whether
+        the outputs were right."""
+        reply = self._ask(f"survey {operation} {count} {seed} {warm_ups} {inputs}", work_s)
+        cycles = reply.numbers("laps")
+        if len(cycles) != inputs:
+            raise reply.absurd("laps")
+        return cycles, reply.text("output", "right|wrong") == "right"
 
     def _ask(self, command: str, work_s: float) -> Fields:
         reply = self.link.ask(command, self._timeout_s + work_s)

@@ -163,6 +163,8 @@ class VirtualBoard:
             if self._striking:
                 struck = {"operation": operation, "seed": int(seed), "sent_s": self._clock.now()}
                 self._note({**struck, "kinds": sorted(self._striking)}, ".faults.jsonl")
+        elif words[:1] == ["survey"]:
+            self._silicon.counter_reads.clear()
         now_s = self._clock.now()
         self.load.wake(now_s + self._transit_s(command), now_s)
         try:
@@ -225,12 +227,16 @@ class VirtualBoard:
         elif "sha256" in fields and self._faults.spoils_self_test():
             fields["sha256"] = fields["sha256"][::-1]
         elif "cycles" in fields:
-            reads = self._silicon.pulse.counter_reads
+            reads = self._silicon.counter_reads
             fields["cycles"] = str(reads[-1] - reads[0])
             fields["laps"] = ",".join(str(end - start) for start, end in pairwise(reads[:-1]))
             if "wrong-output" in self._striking:
                 fields["output"] = "wrong"
             self._tell_truth(fields)
+        elif "laps" in fields:  # of a survey, which reads the counter before and after each input
+            reads = self._silicon.counter_reads
+            laps = (end - start for start, end in zip(reads[::2], reads[1::2], strict=True))
+            fields["laps"] = ",".join(map(str, laps))
         else:
             return body
         return " ".join(["ok", *(f"{key}={value}" for key, value in fields.items())])

@@ -1,7 +1,7 @@
 """Reports without the plugin, from the firmware's own counter.
 
-Under -icount that counter measures instructions. It is read only within a window, so other commands
-take no time, and what frames the window is laid out here as window.c plays it.
+Under -icount that counter measures instructions. It is read only within a window or a survey,
+so all else takes no time, and what frames the window is laid out here as window.c plays it.
 """
 
 from collections.abc import Iterator
@@ -55,10 +55,9 @@ class CountingEmulator:
         if not body.startswith("ok"):
             return nothing, line
         if held is not None:
-            steps = np.array(list(self._window(fields_of(body))))
-            reports = np.zeros((len(steps), 1 + len(KINDS)), np.uint32)
-            reports[:, [0, 1 + KINDS.index("alu")]] = steps
-            return reports, held
+            return _reports(self._window(fields_of(body))), held
+        if self._command[:1] == [b"survey"]:
+            return _reports(self._survey(fields_of(body))), line
         if self._command == [b"go"]:  # `result` gives the same when the host asks again
             self._held = line
             self._emulator.send(b"result")
@@ -66,6 +65,12 @@ class CountingEmulator:
         if self._command[:1] == [b"frame"]:
             self._dip, self._chip_ticks = map(int, self._command[1:])
         return nothing, line
+
+    def _survey(self, reply: dict[str, str]) -> Iterator[Step]:
+        for lap in reply["laps"].split(","):
+            yield COUNTER_READ, 0
+            yield from _executing(round(int(lap) * self._per_count))
+            yield COUNTER_READ, 0
 
     def _window(self, result: dict[str, str]) -> Iterator[Step]:
         pattern = [
@@ -85,8 +90,19 @@ class CountingEmulator:
             if asleep:
                 yield from [(SLEEP_TICK, 0)] * (end - start)
             else:
-                whole, rest = divmod(end - start, _MOST_PER_REPORT)
-                yield from [*[(0, _MOST_PER_REPORT)] * whole, (0, rest)]
+                yield from _executing(end - start)
             yield COUNTER_READ, 0
         yield MARKER_LOW, 0
         yield from pattern
+
+
+def _executing(instructions: int) -> list[Step]:
+    whole, rest = divmod(instructions, _MOST_PER_REPORT)
+    return [*[(0, _MOST_PER_REPORT)] * whole, (0, rest)]
+
+
+def _reports(steps: Iterator[Step]) -> Reports:
+    table = np.array(list(steps))
+    reports = np.zeros((len(table), 1 + len(KINDS)), np.uint32)
+    reports[:, [0, 1 + KINDS.index("alu")]] = table
+    return reports

@@ -1,9 +1,15 @@
 """What a simulated meter is wired to."""
 
+import math
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+_MEMORY = 16  # time constants, after which a ten-millionth of a step is left
+_STEPS_PER_TIME_CONSTANT = 16
+_LONGEST_STEP_S = 1e-4
+_MOST_STEPS = 1 << 16
 
 
 class Rail(Protocol):
@@ -50,3 +56,47 @@ class SkewedRail:
 
     def _true(self, time_s: float) -> float:
         return time_s / self._rate - self._delay_s
+
+
+class DecoupledRail:
+    """`rail` behind a capacitor, which the supply refills through the meter: a first-order lag."""
+
+    def __init__(self, rail: Rail, time_constant_s: float) -> None:
+        self._rail = rail
+        self._tau_s = time_constant_s
+
+    @property
+    def voltage_v(self) -> float:
+        return self._rail.voltage_v
+
+    def current(
+        self, start_s: float, end_s: float
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        from scipy.signal import lfilter  # slow to load, and few benches need it
+
+        tau_s, span_s = self._tau_s, end_s - start_s
+        if span_s <= 0:
+            return self._rail.current(start_s, end_s)
+        finest_s = min(tau_s / _STEPS_PER_TIME_CONSTANT, _LONGEST_STEP_S)
+        count = min(math.ceil(span_s / finest_s), _MOST_STEPS)
+        step_s = span_s / count
+        durations_s, currents_a = self._rail.current(start_s, end_s)
+        charges = np.interp(
+            np.linspace(0, span_s, count + 1),
+            np.append(0.0, np.cumsum(durations_s)),
+            np.append(0.0, np.cumsum(durations_s * currents_a)),
+        )
+        drawn_a = np.diff(charges) / step_s
+        kept, first_a = math.exp(-step_s / tau_s), self._supplied_at(start_s)
+        at_ends_a = lfilter([1 - kept], [1, -kept], drawn_a, zi=[kept * first_a])[0]
+        # What the capacitor gives in a step does not pass the meter.
+        from_capacitor_a = tau_s * np.diff(at_ends_a, prepend=first_a) / step_s
+        return np.full(count, step_s), drawn_a - from_capacitor_a
+
+    def marker_edges(self, start_s: float, end_s: float) -> list[tuple[float, bool]]:
+        return self._rail.marker_edges(start_s, end_s)
+
+    def _supplied_at(self, time_s: float) -> float:
+        durations_s, currents_a = self._rail.current(time_s - _MEMORY * self._tau_s, time_s)
+        weights = np.diff(np.exp(np.append(0.0, np.cumsum(durations_s)) / self._tau_s))
+        return float(weights @ currents_a / weights.sum())

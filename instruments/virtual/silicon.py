@@ -1,6 +1,6 @@
 """What QEMU lacks: time, a cycle counter and a supply current, all from the plugin's reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +19,6 @@ class Pulse:
     start_s: float = 0.0
     duration_s: float = 0.0
     energy_j: float = 0.0
-    counter_reads: list[int] = field(default_factory=list)
 
 
 class Silicon:
@@ -35,6 +34,7 @@ class Silicon:
         self._set_clock(clock_hz)
         self.load = Load(voltage_v, self._resting_a)
         self.pulse = Pulse()  # the latest
+        self.counter_reads: list[int] = []  # since that pulse began, or the list was cleared
 
     def reset(self, now_s: float, clock_hz: int) -> None:
         """Start again at a new image's clock, with the marker low."""
@@ -71,11 +71,12 @@ class Silicon:
         marker = np.full(len(causes), self._marker)  # its level during each report's cycles
         for index in np.flatnonzero(causes):
             if causes[index] == emulator.COUNTER_READ:
-                self.pulse.counter_reads.append(int(counter[index]))
+                self.counter_reads.append(int(counter[index]))
             elif causes[index] in (emulator.MARKER_HIGH, emulator.MARKER_LOW):
                 self._marker = marker[index + 1 :] = bool(causes[index] == emulator.MARKER_HIGH)
                 if self._marker:
                     self.pulse = Pulse(start_s=float(ends_s[index]))
+                    self.counter_reads.clear()
                     marker[: index + 1] = False
         self.pulse.duration_s += float(durations_s[marker].sum())
         self.pulse.energy_j += self.load.voltage_v * float((durations_s * currents_a)[marker].sum())

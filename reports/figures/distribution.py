@@ -80,7 +80,7 @@ def distribution(job: Job) -> list[Sheet]:
 def _runs(result: Result, name: str) -> Floats:
     if result.repeats is None or result.reported is not None or result.mark == "projected":
         return np.empty(0)
-    runs = result.lap_energies_j if name == "energy" else result.repeats.laps_s
+    runs = result.lap_energies_j if name == "energy" else result.repeats.single_runs_s
     if runs is None or not len(runs):
         return np.empty(0)
     if name == "cycles":

@@ -36,6 +36,8 @@ from joulelab.reports.figures.points import (
 )
 from joulelab.reports.figures.scales import Ruler
 from joulelab.reports.figures.sheet import Sheet
+from joulelab.reports.methods import listed
+from joulelab.reports.style import WARNING
 
 _MORE_IS_BETTER = ("efficiency", "throughput", "battery-life", "work-per-battery")
 _MAX_LEGEND = 16
@@ -48,10 +50,14 @@ class _Pair:
     up: Point
     x: Quantity
     y: Quantity
+    tells_level: bool
 
     @property
     def name(self) -> str:
-        return self.up.item.name
+        """With what sets it apart on a front: that it is broken, or else its security level."""
+        first = self.up.item.first
+        note = "broken" if first.is_broken else first.level if self.tells_level else ""
+        return self.up.item.name + (f" ({note})" if note else "")
 
     @property
     def costs(self) -> tuple[float, float]:
@@ -80,8 +86,9 @@ def pareto(job: Job) -> list[Sheet]:
     items = items_of(job)
     ups = points_of(job, items, job.show[0])
     across = {point.item: point for point in points_of(job, items, cost_column(job), "against")}
+    has_levels = len({item.first.level for item in items if not item.first.is_broken}) > 1
     pairs = [
-        _Pair(other, up, other.quantity, up.quantity)
+        _Pair(other, up, other.quantity, up.quantity, has_levels)
         for up in ups
         if up.quantity and (other := across.get(up.item)) and other.quantity
     ]
@@ -115,9 +122,12 @@ def pareto(job: Job) -> list[Sheet]:
             if has_legend and any(pair.name == name for _, pair in shown)
         ]
         keys = source_keys({pair.up.item.first.mark for _, pair in shown})
-        if fronts := max(len(plot.fronts) for plot in page):
-            each = " of each bench and source" if fronts > 1 else ""
-            keys.append(_ring([], [], label=f"Pareto front{each}"))
+        if any(plot.fronts for plot in page):
+            places = {(p.up.item.first.case.bench, p.up.item.first.mark) for _, p in shown}
+            each = listed(["bench", "source"] * (len(places) > 1) + ["level"] * has_levels)
+            keys.append(_ring([], [], label=f"Pareto front{each and f' of each {each}'}"))
+        if any(pair.up.item.first.is_broken for _, pair in shown):
+            keys.append(_cross([], [], label="broken"))
         keys += error_keys(q for _, pair in shown for q in (pair.x, pair.y))
         notes = failure_notes(items)
         if lost := [pair.name for plot, pair in shown if not plot.holds(pair)]:
@@ -159,15 +169,19 @@ def _sign(point: Point) -> int:
 
 def _cells(plot: _Plot, pair: _Pair) -> dict[str, object]:
     numbers = {**pair.up.cells(), **pair.across.cells("against_")}
-    return {**pair.up.item.cells, **numbers, "on_front": plot.is_best(pair)}
+    first = pair.up.item.first
+    security = {"level": first.level, "broken": first.is_broken}
+    return {**pair.up.item.cells, **numbers, **security, "on_front": plot.is_best(pair)}
 
 
 def _plot(job: Job, pairs: Sequence[_Pair]) -> _Plot:
-    """Each bench and source has its own front: a simulation cannot beat a measurement."""
-    cases = grouped(pairs, lambda p: (p.up.item.first.case.bench, p.up.item.first.mark))
+    """Each bench, source and security level has its own front: a simulation cannot beat a
+    measurement, nor a weaker scheme a stronger one. A broken scheme is on none."""
+    sound = ((pair, pair.up.item.first) for pair in pairs if not pair.up.item.first.is_broken)
+    groups = grouped(sound, lambda each: (each[1].case.bench, each[1].mark, each[1].level))
     return _Plot(
         pairs,
-        [_front(own) for own in cases.values() if len(own) > 1],
+        [_front([pair for pair, _ in own]) for own in groups.values() if len(own) > 1],
         Ruler.over((p.x for p in pairs), pairs[0].across.measure, job.spec.against_scale),
         Ruler.over((p.y for p in pairs), pairs[0].up.measure, job.spec.scale),
     )
@@ -187,6 +201,12 @@ def _ring(xs: Sequence[float], ys: Sequence[float], label: str = "") -> Line2D:
     return ring
 
 
+def _cross(xs: Sequence[float], ys: Sequence[float], label: str = "") -> Line2D:
+    cross = Line2D(xs, ys, color=WARNING, ls="", label=label, zorder=4, clip_on=False)
+    cross.set(marker="x", markersize=_RING, markeredgewidth=0.8)
+    return cross
+
+
 def _paint(job: Job, plot: _Plot, shapes: dict[str, str], named: bool, axes: Axes) -> None:
     plot.across.apply(axes, "x")
     plot.up.apply(axes, "y")
@@ -200,6 +220,8 @@ def _paint(job: Job, plot: _Plot, shapes: dict[str, str], named: bool, axes: Axe
         draw_errors(axes, pair.y, plot.up, "y", x, thick=2.2)
         look = marker_style(job.colour(first), first.mark, shapes[pair.name])
         axes.add_line(Line2D([x], [y], zorder=3, clip_on=False, **look))
+        if first.is_broken:
+            axes.add_line(_cross([x], [y]))
     if named:
         pairs.sort(key=lambda pair: not plot.is_best(pair))
         name_points(axes, [(pair.name, pair.x.value, pair.y.value) for pair in pairs])

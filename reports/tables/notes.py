@@ -66,7 +66,7 @@ def notes_on(
     yield from _caveats(cells)
     timed = {id(cell.result) for cell in cells if cell.number and cell.number.unit != "B"}
     own = [r for r in results if id(r) in timed and r.mark not in ("published", "projected")]
-    warned = Counter(c.name for result in own for c in result.checks if c.status == "warn")
+    warned = Counter(check.name for result in own for check in result.doubts)
     if warned:
         counts = ", ".join(f"{name} ({count} of {len(own)})" for name, count in warned.items())
         yield f"Checks that warn: {counts}."

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 from joulelab.text import digest
 from joulelab.units import format_quantity
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+BLANK = "idle-blank"  # the firmware's empty operation
 
 Source = Literal["measured", "simulated", "imported", "projected"]
 
@@ -169,7 +170,7 @@ class Stream(Record):
 
 class Window(Record):
     operation: str
-    case: str | None  # a key of Manifest.cases; None when idle
+    case: str | None  # a key of Manifest.cases; None when idle or blank
     round: int | None  # from 0; None in a pilot
     count: int
     seed: int
@@ -177,6 +178,33 @@ class Window(Record):
     fault: Fault | None  # what went wrong while capturing
     samples: int  # the window's rows in the samples file, which follow those of the one before
     stream: Stream | None = None
+
+
+class SurveyBatch(Record):
+    """The cycles of a case on inputs that were timed without the meter."""
+
+    case: str  # a key of Manifest.cases
+    seed: int  # of the first input; each further one has the next
+    count: int  # of runs on each input
+    cycles: tuple[int, ...]  # of each input's runs together; none if the device failed
+    blank_cycles: float  # of as many runs of the empty operation
+    bench_s: float  # that it took, with the preparing of the inputs
+    output_right: bool = True
+    fault: str | None = None
+
+
+class Blank(Record):
+    """The cycles that the harness spends on one run of an empty operation."""
+
+    lap_cycles: float  # if the run is timed on its own
+    loop_cycles: float  # otherwise
+
+
+class Settling(Record):
+    """The lag with which the meter follows a step of the load, as behind decoupling capacitors."""
+
+    time_constant_s: float  # 0 if the meter sees none
+    error_s: float  # its limit
 
 
 class Conditions(Record):
@@ -208,6 +236,12 @@ class Manifest(Stored):
     retries: int = 0  # that a void window of these series may have
     sitting: str | None = None  # the same for all captures between two breaks
     interrupted: bool = False
+    draws: dict[str, int] = {}  # by case key: which set of inputs it got; 0 if not listed
+    survey: tuple[SurveyBatch, ...] = ()
+    # By case key: the cap on bench time under which its survey came to an end in this capture.
+    surveyed_s: dict[str, float] = {}
+    blank: Blank | None = None
+    settling: Settling | None = None  # None if it was not found out
 
     def first_row(self, index: int) -> int:
         """Of the window at `index`, in the samples file."""
@@ -218,6 +252,8 @@ class Manifest(Stored):
             return "its cases, series and rounds do not match"
         if self.device.clock_hz <= 0 or any(w.count <= 0 or w.samples < 0 for w in self.windows):
             return "its clock or a window's count is not above zero"
+        if any(batch.count <= 0 for batch in self.survey):
+            return "a survey's count is not above zero"
         return super().flaw() or (self._lacks("samples.parquet") if self.windows else None)
 
 

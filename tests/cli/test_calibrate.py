@@ -99,7 +99,8 @@ def test_history_is_kept_and_shows_the_drift(lab):
     lab.meter()
     certify(lab, "old", days_ago=400, gain=0.001)
     certify(lab, "other meter", serial="X", days_ago=200, gain=0.02)
-    out = joulelab("calibrate", "--certificate", certify(lab, "new", days_ago=35, gain=0.0014))[1]
+    new = certify(lab, "new", days_ago=35, gain=0.0014)
+    out = joulelab("calibrate", "--certificate", new, "--bench", "bench")[1]
     assert "gain 0.04 %" in out
     assert "Within its data sheet" in out
     result = lab.results()["keygen"]
@@ -143,7 +144,6 @@ def test_the_references_uncertainty_does_not_average_down(lab, count):
     ("changes", "detail"),
     [
         ({"days_ago": 400}, "expired on"),
-        ({"days_ago": 400, "valid_days": 730}, "the profile allows 365"),
         ({"serial": "OTHER"}, "no record for meter SIM000002E, only for OTHER"),
         ({"table": {"current_range": "50 mA"}}, "fits 15 V and 20 mA at 3.3 V"),
         ({"table": {"at_voltage": "12 V"}}, "No record of SIM000002E fits"),
@@ -154,9 +154,17 @@ def test_the_references_uncertainty_does_not_average_down(lab, count):
 def test_a_mismatch_or_expiry_is_flagged(lab, changes, detail):
     certify(lab, **changes)
     result = lab.results()["keygen"]
-    assert check(result, "calibration").status == "warn"
+    assert check(result, "calibration").label == "note"
     assert detail in check(result, "calibration").detail
-    assert ("meter offset" in terms(result)) == ("profile" not in detail)
+    assert "meter offset" in terms(result)
+
+
+def test_a_record_that_is_older_than_the_profile_allows_only_fails_to_conform(lab):
+    certify(lab, days_ago=400, valid_days=730)
+    result = lab.results()["keygen"]
+    assert (result.status, check(result, "calibration age").label) == ("pass", "unmet")
+    assert "the profile allows 365" in check(result, "calibration age").detail
+    assert "meter offset" not in terms(result)
 
 
 def test_the_record_in_force_at_the_capture_is_used(lab):
@@ -194,7 +202,11 @@ def test_a_bent_meter_is_flagged(lab):
 
 def test_the_shipped_example_is_a_valid_certificate(lab):
     status, out, _ = joulelab(
-        "calibrate", "--certificate", SHIPPED / "calibrations/certificate.yaml.example"
+        "calibrate",
+        "--certificate",
+        SHIPPED / "calibrations/certificate.yaml.example",
+        "--meter",
+        "wt310",
     )
     assert (status, out.count("Within its data sheet")) == (0, 2)
 
@@ -260,3 +272,52 @@ def test_the_prompt_for_a_resistor_asks_again_after_a_slip(monkeypatch, capsys):
         resistor = Resistor.model_validate({"resistance": "1 kohm", "tolerance": "0.01 %"})
         assert calibrate._connect(resistor, 3.3) == 3.3012
     assert "Connect 1 kohm" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        (
+            {"table": {"points": [["10 mW", "10 mW", "0.02 %"], ["60 mW", "66 mW", "0.02 %"]]}},
+            "66 mW",
+        ),
+        ({"days_ago": -400, "gain": 0.05}, "future"),
+    ],
+)
+def test_a_doubtful_record_is_not_applied_and_the_bar_reaches_it(lab, changes, cause):
+    before = lab.results()["keygen"].metrics["energy_per_op_j"]
+    certify(lab, **changes)
+    result = lab.results()["keygen"]
+    energy = result.metrics["energy_per_op_j"]
+    assert (result.status, energy.value) == ("warn", before.value)
+    assert cause in result.reason
+    assert energy.low95 < before.value / 1.05
+
+
+def test_a_record_in_a_subfolder_is_used(lab):
+    before = lab.results()["keygen"].metrics["energy_per_op_j"]
+    certify(lab, "2026/typed", gain=0.005)
+    after = lab.results()["keygen"].metrics["energy_per_op_j"]
+    assert after.value == pytest.approx(before.value / 1.005)
+
+
+def test_pairs_of_an_unnamed_meter_are_held_against_no_data_sheet(lab):
+    (lab.root / "p.csv").write_text("reference (mA),reading (mA)\n1,1.02\n5,5.1\n10,10.2\n")
+    options = ["--pairs", "p.csv", "--serial", "X1", "--range", "20mA", "--uncertainty", "0.1%"]
+    status, out, err = joulelab("calibrate", *options)
+    assert status == 0, err
+    assert "As found: unchecked" in out
+    assert "The bars will not shrink yet" in out
+    assert "future" in refusal("calibrate", *options, "--date", TODAY + datetime.timedelta(9))
+
+
+@pytest.mark.parametrize(
+    ("drift", "said"), [(DRIFT, "With that it is good to 0.0"), (None, "No drift is known")]
+)
+def test_doctor_knows_of_a_calibration(lab, drift, said):
+    lab.meter(drift=drift)
+    assert "calibrate the meter" in joulelab("doctor", "small")[1]
+    certify(lab)
+    out = joulelab("doctor", "small")[1]
+    assert said in out
+    assert "calibrate the meter" not in out

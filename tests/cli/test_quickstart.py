@@ -43,10 +43,25 @@ def test_it_measures_twelve_cases_and_marks_them_simulated(quickstart):
 
 def test_each_result_is_within_the_meters_accuracy_of_the_truth(quickstart):
     for result in analyse(quickstart.plan("quickstart")):
-        allowed = 0.001 + 0.0006 / result.metrics["power_w"].value
-        truth = quickstart.true_energy_per_op(result)
-        assert result.metrics["energy_per_op_j"].value == pytest.approx(truth, rel=allowed)
+        power_w = result.metrics["power_w"].value
+        truths = [quickstart.truth_of(each) for each in result.captured]
+        true_w = sum(t["energy_j"] for t in truths) / sum(t["duration_s"] for t in truths)
+        assert power_w == pytest.approx(true_w, rel=0.001 + 0.0006 / power_w)
         assert all(m.self_test == m.firmware.known_answer for m in result.manifests)
+
+
+def test_every_case_passes_with_a_useful_bar(quickstart):
+    for row in quickstart.summary("quickstart"):
+        assert (row["status"], row["conforms"], row["unmet"].split(";")[0]) == (
+            "pass",
+            "no",
+            "meter accuracy",
+        )
+        metric = "time_per_op_s" if "kem" in row["workload"] else "energy_per_op_j"
+        low, value, high = (float(row[metric + part]) for part in ("_low95", "", "_high95"))
+        assert (
+            max(high - value, value - low) < (0.005 if "kem" in row["workload"] else 0.07) * value
+        )
 
 
 def test_report_needs_only_data(quickstart, tmp_path, build_cache):
@@ -107,7 +122,7 @@ def test_a_wheel_gives_the_same_summary_on_a_loaded_machine(quickstart, clone, t
 
 def test_an_install_from_git_runs(clone, tmp_path):
     environment = install(f"git+file://{clone}", tmp_path)
-    shorten = "sed -i '/ml-kem/d; s/repeats: 5/repeats: 1/' configs/experiments/quickstart.yaml"
+    shorten = "sed -i '/ml-kem/d; s/# repeats: 5/repeats: 1/' configs/experiments/quickstart.yaml"
     command = f"joulelab init x && cd x && {shorten} && joulelab run"
     subprocess.run(command, shell=True, cwd=tmp_path, env=environment, check=True)
     assert (tmp_path / "x/results/quickstart/summary.csv").read_text().count(",ml-dsa-44,") == 3

@@ -96,10 +96,10 @@ def test_an_interrupted_remeasure_leaves_the_old_result_and_goes_on(lab, monkeyp
     old = lab.measure()["keygen"].manifests
     real = visit.Visit.window
 
-    def interrupted(self, task, round_, *rest):
+    def interrupted(self, task, round_, *rest, **options):
         if round_ == 1 and self.writer.manifest.windows:
             raise KeyboardInterrupt
-        return real(self, task, round_, *rest)
+        return real(self, task, round_, *rest, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(visit.Visit, "window", interrupted)
@@ -150,7 +150,7 @@ def test_a_stack_overflow_fails_its_scheme_and_no_other(lab):
     results = lab.measure()
     assert (results["sign"].status, results["sign"].metrics) == ("fail", {})
     assert "stack overflow" in check(results["sign"], "self-test").detail
-    assert results["keygen"].status == "warn"
+    assert results["keygen"].status == "pass"
 
 
 def test_a_fixed_range_that_is_too_small_stops_the_run(lab):

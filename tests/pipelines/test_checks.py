@@ -34,7 +34,7 @@ def test_a_sound_bench_passes_and_leaves_the_unknown_unchecked(lab):
         "own",
         {"title": "Own", "meter_error": "2 %", "drift": "1 %", "lowest_temperature": "20 C"},
     )
-    result = keygen(lab, profile="own")
+    result = keygen(lab, profile="own", repeats=6)
     assert result.status == "pass"
     assert {c.name for c in result.checks if c.status != "pass"} == {"calibration", "temperature"}
     assert check(result, "temperature").status == "unchecked"
@@ -126,13 +126,16 @@ def test_one_lost_reading_in_a_long_window_is_filled_and_counted(lab):
 
 
 @pytest.mark.parametrize(
-    ("simulation", "warned", "passed"),
-    [({"load_drift": "10 %"}, "drift", "scatter"), ({"load_scatter": "12 %"}, "scatter", "drift")],
+    ("simulation", "labels"),
+    [
+        ({"load_drift": "10 %"}, ("warn", "pass", "warn")),
+        ({"load_scatter": "12 %"}, ("unchecked", "unmet", "pass")),
+    ],
 )
-def test_drift_and_scatter(lab, simulation, warned, passed):
+def test_drift_and_scatter(lab, simulation, labels):
     lab.simulation(**simulation)
     result = keygen(lab, repeats=6)
-    assert (check(result, warned).status, check(result, passed).status) == ("warn", "pass")
+    assert (check(result, "drift").label, check(result, "scatter").label, result.status) == labels
 
 
 def test_a_lone_short_window(lab):

@@ -119,7 +119,9 @@ def test_sums_keep_the_meters_error_correlated(report):
     less = {**both, "name": "less", "minus": {"operation": "keygen"}}
     keygen, encaps, total, rest = report(projections=[both, less]).results
     a, b, summed, left = (r.metrics["energy_per_op_j"] for r in (keygen, encaps, total, rest))
-    assert (summed.value, summed.u) == pytest.approx((a.value + b.value, a.u + b.u), rel=0.01)
+    assert {each.budget[0].label for each in (a, b, summed)} == {"meter offset"}
+    assert summed.budget[0].u == pytest.approx(a.budget[0].u + b.budget[0].u)
+    assert summed.value == pytest.approx(a.value + b.value)
     assert (left.value, left.u) == pytest.approx((b.value, b.u), rel=0.01)
     assert total.sizes == {"written": 800 + 359}
 

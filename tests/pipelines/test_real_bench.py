@@ -52,7 +52,7 @@ def test_a_run_on_the_wall_clock_finds_the_true_energy(lab, rig, monkeypatch):
     )
     result = lab.measure()["keygen"]
     assert result.case.source == "measured"
-    assert result.status == "warn", result.reason
+    assert result.status == "pass", result.reason
     allowed = 0.001 + 0.0006 / result.metrics["power_w"].value
     truth = lab.true_energy_per_op(result)
     assert result.metrics["energy_per_op_j"].value == pytest.approx(truth, rel=allowed)

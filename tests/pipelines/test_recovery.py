@@ -184,10 +184,10 @@ def test_a_retry_measures_only_what_failed(lab, monkeypatch):
     with monkeypatch.context() as patch:
         failing(patch, Target, "memory", {1, 2, 3}, TargetError("Noise."))
         before = lab.measure()
-    assert (before["keygen"].status, before["encaps"].status) == ("fail", "warn")
+    assert (before["keygen"].status, before["encaps"].status) == ("fail", "pass")
     assert lab.measure()["keygen"].status == "fail"
     after = lab.measure(mode="retry")
-    assert after["keygen"].status == "warn"
+    assert after["keygen"].status == "pass"
     assert after["encaps"].manifests == before["encaps"].manifests
 
 

@@ -7,7 +7,7 @@ from scipy import stats
 from joulelab.errors import InputError
 from support.lab import check
 
-KEYGEN = {"name": "ml-kem-512", "operations": "keygen"}
+KEYGEN = {"name": "ml-kem-512", "operations": "keygen", "rare_cost": "0 %"}
 
 
 def measure(lab, **precision):
@@ -16,12 +16,12 @@ def measure(lab, **precision):
 
 
 def test_the_first_stage_fixes_the_rounds_as_stein_has_it(lab):
-    lab.simulation(load_scatter="4 %")
+    lab.simulation(load_scatter="2 %")  # from 5 % on, the interval also allows for skew
     lab.meter(accuracy={"reading": "0.001 %"})
-    result = measure(lab, target="3 %", minimum=4, cap=60)
+    result = measure(lab, target="1.5 %", minimum=4, cap=60)
     energies = np.array([window.energy_per_op_j for window in result.repeats.windows])
     reach = stats.t.ppf(0.975, 3) * energies[:4].std(ddof=1)
-    assert 4 < len(energies) == math.ceil((reach / (0.03 * energies[:4].mean())) ** 2)
+    assert 4 < len(energies) == math.ceil((reach / (0.015 * energies[:4].mean())) ** 2)
     energy = result.metrics["energy_per_op_j"]
     assert energy.high95 - energy.value == pytest.approx(reach / len(energies) ** 0.5, rel=0.01)
 
@@ -48,7 +48,7 @@ def test_it_stops_and_says_what_would_help_when_the_meter_is_the_limit(lab):
     detail = check(result, "precision").detail
     assert len(result.captured) == 3
     for advice in (
-        "The meter, not the scatter",
+        "The scatter is not the limit",
         "Calibrate the meter on 15 V and 20 mA",
         "current_range: 10 mA",
     ):

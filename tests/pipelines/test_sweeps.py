@@ -15,7 +15,7 @@ def numbers(rows, column):
 def test_each_combination_is_a_row_with_its_own_columns(lab):
     sweep = {"flags": ["-O0", "-O2 -fno-inline"], "clock": ["24 MHz", "48 MHz"]}
     name = function(lab, "loop", LOOP.format(1000))
-    lab.experiment(workloads=name, sweep=sweep, **QUICK)
+    lab.experiment(workloads=name, sweep=sweep, survey="1 s", **QUICK)
     done = lab.command("run", "small")
     assert done.returncode == 0, done.stderr
     rows = lab.summary()

@@ -111,7 +111,8 @@ def test_a_fault_voids_its_window(lab, kind, name, detail):
 
 def test_the_same_seed_gives_the_same_numbers(lab):
     first = measure(lab, "marker")
-    assert lab.measure(mode="remeasure")["keygen"].metrics == first.metrics
+    (lab.root / "data").rename(lab.root / "earlier")
+    assert lab.measure()["keygen"].metrics == first.metrics
 
 
 def test_a_slow_meter_can_sync_by_pattern(lab):

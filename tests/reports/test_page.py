@@ -83,7 +83,7 @@ def test_whole_schemes_come_first_and_one_with_a_failed_part_is_not_ranked(repor
     assert ranking(results) == [["B", "A"], ["C", "A", "B"], ["B", "A"]]
     whole = answers_of(results)[0].findings[0]
     first, second = (each.metrics["energy_per_op_j"].value for each in report.results)
-    assert whole.work == "keygen + encaps"
+    assert whole.work == "keygen + encaps, level 1"
     assert whole.cost.value == pytest.approx(1.5 * (first + second))
     assert whole.rivals[0].ratio.value == pytest.approx((first + 3 * second) / whole.cost.value)
     assert [entry.label for entry in whole.left_out] == ["C"]

@@ -46,8 +46,8 @@ def test_a_simulated_bench(result):
         "rests on 3 windows",
         "Of 2 cases, 1 failed",
         "95 % coverage intervals",
-        "follows the SPEC methodology",
-        "window length (1 of 1)",
+        "these are no SPEC results",
+        "Not met: meter accuracy (1 of 1), window length (1 of 1).",
     ):
         assert phrase in text
     assert "complian" not in text

@@ -25,9 +25,10 @@ from joulelab.pipelines.workspace import Workspace
 BIN = Path(sys.executable).parent
 SMALL = {
     "benches": "bench",
-    "workloads": [{"name": "ml-kem-512", "operations": ["keygen", "encaps"]}],
+    "workloads": [{"name": "ml-kem-512", "operations": ["keygen", "encaps"], "rare_cost": "0 %"}],
     "repeats": 3,
     "window": "1 s",
+    "survey": "0 s",  # so that a result is that of its windows, whose truth is known
 }
 
 

@@ -26,7 +26,8 @@ def scaled(result, name, factor, scatter=0.0, **case):
         )
         for index, window in enumerate(result.repeats.windows)
     ]
-    repeats = replace(result.repeats, windows=windows)
+    population = replace(result.repeats.population, draw=name)
+    repeats = replace(result.repeats, windows=windows, population=population)
     return replace(renamed(result, name, **case), repeats=repeats, metrics=metrics_of(repeats))
 
 

@@ -12,7 +12,15 @@ from uncertainties.core import LinearCombination
 from joulelab.analysis.metrics import SHORT_NAMES, WORK_EXPONENTS, less_certain
 from joulelab.analysis.model import Repeats
 from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import Inputs, Quantity, Term, Uncertain, evaluate
+from joulelab.analysis.uncertainty import (
+    Inputs,
+    Quantity,
+    Term,
+    Uncertain,
+    evaluate,
+    standard_uncertainty,
+    with_pairs_joined,
+)
 from joulelab.errors import InputError
 from joulelab.text import digest, suggestion
 
@@ -81,7 +89,8 @@ class Value(UFloat):  # type: ignore[misc]
 
 
 def derive(formula: Callable[..., Any], *values: Value) -> Value:
-    """`formula(*values)`, with the uncertainty that `joulelab compare` would give it.
+    """`formula(*values)`, with the uncertainty that `joulelab compare` would give it. Where two
+    values met the same inputs, the luck of that draw cancels too.
 
     A data sheet leaves open whether the meter's range term is an offset, which cancels in a
     difference, or a gain, which cancels in a ratio. This takes the less certain of the two.
@@ -99,9 +108,11 @@ def derive(formula: Callable[..., Any], *values: Value) -> Value:
     numbers = [model(_Shared()), model(_Shared(max(powers_w, default=None)))]
     if not all(isinstance(each, UFloat) for each in numbers):
         raise InputError(f"The formula must give one uncertain number, not {numbers[0]!r:.60}.")
-    number = max(numbers, key=lambda each: each.std_dev)
-    is_known = math.isfinite(number.std_dev)
-    quantity = evaluate(number, positive=False) if is_known else Quantity(number.nominal_value)
+    number = numbers[0]
+    quantity = Quantity(number.nominal_value)
+    if math.isfinite(number.std_dev):
+        number = max(numbers, key=standard_uncertainty)
+        quantity, number = evaluate(number, positive=False), with_pairs_joined(number)
     sources = sorted({source for each in values for source in each.source.split(" and ")})
     return Value(number, quantity, "", " and ".join(sources), _Origin(model, powers_w))
 

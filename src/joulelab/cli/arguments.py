@@ -162,7 +162,7 @@ def _add_calibrate(parser: argparse.ArgumentParser) -> None:
     way("--pairs", metavar="CSV", help="a table of reference, reading and uncertainty")
     way("--certificate", metavar="YAML", help="check a record that was typed in")
     add = parser.add_argument
-    add("--bench", default="virtual", help="whose meter it is (default: virtual)")
+    add("--bench", help="whose meter it is (default for a procedure: virtual)")
     add("--meter", help="the meter's config, if it is on no bench")
     add("--yes", action="store_true", help="do not ask before a source is switched on")
     _add_wait(parser)

@@ -7,6 +7,7 @@ from argparse import Namespace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from joulelab.analysis.corrections import knows_drift
 from joulelab.configs import options
 from joulelab.configs.calibration import Certificate
 from joulelab.configs.document import Document
@@ -38,20 +39,18 @@ def main(arguments: Namespace) -> int:
         if getattr(arguments, name) and arguments.pairs is None:
             raise InputError(f"--{name.replace('_', '-')} goes with --pairs.")
     others = library.calibrations()
-    setup = load_setup(library, arguments.bench)
-    meter = setup.meter
-    if not setup.has_meter and not arguments.meter:
-        raise InputError(f"The bench {setup.name} has no meter to calibrate.")
-    if arguments.meter is not None:
-        if not (arguments.certificate or arguments.pairs):
-            raise InputError("A procedure calibrates the meter of --bench; leave out --meter.")
-        meter = library.open("meters", arguments.meter).read(MeterConfig)
+    meter = _named_meter(arguments, library)
 
     if arguments.certificate is not None:
         path = Path(arguments.certificate)
     elif arguments.pairs is not None:
+        meter = meter or _meter_with(arguments.serial, library)
         path = write_certificate(workspace, _from_pairs(arguments, meter), meter, arguments.pairs)
     else:
+        if arguments.meter is not None:
+            raise InputError("A procedure calibrates the meter of --bench; leave out --meter.")
+        setup = load_setup(library, arguments.bench or "virtual")
+        meter = setup.meter
         document = library.open("procedures", arguments.procedure or "source")
         procedure = document.read(Procedure)
         with hold_bench(
@@ -74,6 +73,7 @@ def main(arguments: Namespace) -> int:
         path = write_certificate(workspace, content, meter, str(document.path))
 
     certificate = Document(path).read(Certificate)
+    meter = meter or _meter_with(certificate.serial, library)
     ranges = judge_certificate(certificate, meter, others)
     sheet = workspace.results("calibrations") / f"{path.stem}.pdf"
     write_sheet(certificate, ranges, sheet)
@@ -81,20 +81,49 @@ def main(arguments: Namespace) -> int:
     for judged in ranges:
         print(f"\n{judged.fit.table.label}", *findings(judged), sep="\n  ")
     print(f"\nRecord: {path}\nSheet: {sheet}")
-    if path.resolve() not in [each.resolve() for each in library.names("calibrations").values()]:
+    if any(check.name == "doubt" for judged in ranges for check in judged.checks):
+        print("Results of this meter and range have the status `warn` while that doubt stands.")
+    elif path.resolve() not in [each.resolve() for each in library.calibration_paths()]:
         print("It is applied only once it is a .yaml file in configs/calibrations/.")
     else:
         print("`joulelab report` applies it to the captures of this meter and range.")
+        drift = meter.drift if meter else None
+        if not all(knows_drift(judged.fit, others, drift) for judged in ranges):
+            print(
+                "The bars will not shrink yet, as nothing says how far the meter drifts. Give "
+                "`drift` in the meter's config, or calibrate again in a month."
+            )
     return 0
 
 
-def _from_pairs(arguments: Namespace, meter: MeterConfig) -> dict[str, object]:
-    serial = arguments.serial or meter.serial
+def _named_meter(arguments: Namespace, library: Library) -> MeterConfig | None:
+    if arguments.meter is not None:
+        return library.open("meters", arguments.meter).read(MeterConfig)
+    if arguments.bench is None:
+        return None
+    setup = load_setup(library, arguments.bench)
+    if not setup.has_meter:
+        raise InputError(f"The bench {setup.name} has no meter to calibrate.")
+    return setup.meter
+
+
+def _meter_with(serial: str | None, library: Library) -> MeterConfig | None:
+    """Return the one config that has this serial, if there is one."""
+    meters = (library.open("meters", name).read(MeterConfig) for name in library.names("meters"))
+    found = [m for m in meters if serial and m.serial and m.serial.upper() == serial.upper()]
+    return found[0] if len(found) == 1 else None
+
+
+def _from_pairs(arguments: Namespace, meter: MeterConfig | None) -> dict[str, object]:
+    serial = arguments.serial or (meter.serial if meter else None)
     if serial is None:
         raise InputError(
             "Give --serial, or `serial` in the meter's config: records are matched by it."
         )
-    ranges = {"V": meter.voltage_range, "A": meter.current_range}
+    ranges = {
+        "V": meter.voltage_range if meter else None,
+        "A": meter.current_range if meter else None,
+    }
     for text in arguments.range:
         with options.reading("--range"):
             amount = parse_amount(text, ("A", "V"))
@@ -112,6 +141,8 @@ def _from_pairs(arguments: Namespace, meter: MeterConfig) -> dict[str, object]:
         like = needs.get(unit, "--range 15V --range 20mA --at-voltage 3.3V")
         raise InputError(f"Say on what range the points in {unit} were taken, as in {like}.")
     day = options.day("--date", arguments.date) if arguments.date else datetime.now(UTC).date()
+    if day > datetime.now(UTC).date() + timedelta(days=1):  # it may be tomorrow somewhere
+        raise InputError(f"--date: {day} is in the future.")
     return {
         "serial": serial,
         "date": day,

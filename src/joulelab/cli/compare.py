@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterator
 
 from joulelab.analysis.results import Result
 from joulelab.analysis.uncertainty import Quantity, parts_of
@@ -45,6 +46,33 @@ def _name(results: list[Result], side: Side) -> str:
     return f"{case.workload}{implementation}/{operations}{variant and f'[{variant}]'}"
 
 
+def _warnings(pairs: list[Pair], base: Side, other: Side) -> list[str]:
+    found = (
+        f"{letter}, {_name([result], side)}: {check.name}: {check.detail}"
+        for pair in pairs
+        for letter, results, side in (("A", pair.base, base), ("B", pair.other, other))
+        for result in results
+        for check in result.checks
+        if check.label == "warn"
+    )
+    return list(dict.fromkeys(found))
+
+
+def _how_compared(pairs: list[Pair]) -> Iterator[str]:
+    comparisons = [pair.comparison for pair in pairs if pair.comparison]
+    if paired := sum(each.paired_inputs > 0 for each in comparisons):
+        rows = "" if paired == len(comparisons) else f" in {paired} of {len(comparisons)} rows"
+        yield (
+            f"A and B met the same inputs{rows}. B − A and B / A are taken on those, so the luck "
+            "of the draw cancels."
+        )
+    if any(each.across_sittings for each in comparisons):
+        yield (
+            "They were not measured in one sitting, so the meter's error and a machine's speed may "
+            "differ between them. For a narrower bar, measure both in one experiment."
+        )
+
+
 def _as_json(pair: Pair, base: Side, other: Side, metric: str) -> dict[str, object]:
     comparison = pair.comparison
     keys = ("a", "b", "difference", "ratio")
@@ -59,6 +87,9 @@ def _as_json(pair: Pair, base: Side, other: Side, metric: str) -> dict[str, obje
             for key, part in zip(keys, _PARTS, strict=True)
         },
         "verdict": comparison and comparison.verdict,
+        "paired_inputs": comparison and comparison.paired_inputs,
+        "across_sittings": comparison and comparison.across_sittings,
+        "warnings": _warnings([pair], base, other),
         "problem": pair.problem or None,
     }
 
@@ -80,6 +111,11 @@ def _print(base: Side, other: Side, pairs: list[Pair], metric: str) -> None:
         rows.append([a if a == b else f"{a}\n  to {b}", *cells])
     print_table([metric, "A", "B", "B − A", "B / A", "B is"], rows, range(1, 5))
     print("\n± is the 95 % interval. Errors that A and B share cancel as far as they do in fact.")
+    for line in (
+        *_how_compared(pairs),
+        *(f"Warning on {w}" for w in _warnings(pairs, base, other)),
+    ):
+        print(line)
     if any(result.work_bits for pair in pairs for result in (*pair.base, *pair.other)):
         print("Each value is for a whole payload, and not for one bit.")
     for problem in dict.fromkeys(pair.problem for pair in pairs if pair.problem):

@@ -17,15 +17,23 @@ def dry_run(plan: Plan, mode: Mode) -> int:
         fast = setup.bench.simulation is not None and setup.bench.simulation.pacing == "virtual"
         kind = "simulated time, which passes faster" if fast else "bench time"
         time = f", in about {total} of {kind}" if due else ""
+        if survey_s := sum(each.survey_s for each in due):
+            time += f", and at most {format_duration(survey_s)} more to survey their inputs"
         whose = f", for {part.document.path.stem}" if plan.included else ""
         where = f"Bench {setup.name} ({setup.source}){whose}"
         print(f"{where}: {cases} of {in_all} cases to measure{time}.")
         if due:
             rows = [
-                [e.image.label, str(e.cases), str(e.windows), format_duration(e.bench_s)]
+                [
+                    e.image.label,
+                    str(e.cases),
+                    str(e.windows),
+                    format_duration(e.bench_s),
+                    format_duration(e.survey_s) if e.survey_s else "none",
+                ]
                 for e in due
             ]
-            print_table(["image", "cases", "windows", "time"], rows, range(1, 4))
+            print_table(["image", "cases", "windows", "time", "survey, at most"], rows, range(1, 5))
         if bench.foreign:
             print(f"Images built elsewhere, whose time is not counted: {len(bench.foreign)}.")
         if due and part.experiment.precision is not None:

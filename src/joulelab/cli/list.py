@@ -12,6 +12,7 @@ from joulelab.firmware.folders import board_folders
 def main(arguments: Namespace) -> int:
     library = Library(Path())
     sections: dict[str, dict[str, Path]] = {kind: library.names(kind) for kind in KINDS}
+    sections["calibrations"] = {path.stem: path for path in library.calibration_paths()}
     sections["boards"] = {name: path / "board.yaml" for name, path in board_folders(Path()).items()}
     width = max(len(name) for names in sections.values() for name in names)
     for kind, names in sections.items():

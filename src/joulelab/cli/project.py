@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from pydantic import ValidationError
 
+from joulelab.analysis.checks import Check, verdict
 from joulelab.analysis.projection import Cost, Projected, project, uncertain
 from joulelab.analysis.uncertainty import Inputs, Quantity, Uncertain, parts_of
 from joulelab.configs.options import reading
@@ -12,7 +13,12 @@ from joulelab.configs.projection import Scenario
 from joulelab.configs.stated import parse_stated
 from joulelab.errors import InputError, JoulelabError
 from joulelab.pipelines.comparing import select
-from joulelab.pipelines.projecting import assumptions_of, basis_of, project_results
+from joulelab.pipelines.projecting import (
+    assumptions_of,
+    basis_of,
+    inherited_checks,
+    project_results,
+)
 from joulelab.pipelines.workspace import Workspace
 from joulelab.reports.labels import LABELS
 from joulelab.reports.rounding import with_interval
@@ -25,7 +31,10 @@ _TYPED = ("cycles", "time", "energy", "efficiency", "keygen_cycles", "bytes", "k
 def main(arguments: Namespace) -> int:
     scenario = _scenario(arguments)
     try:
-        found, basis, unit = (_of_case if arguments.case else _of_numbers)(arguments, scenario)
+        if arguments.case:
+            (found, basis, checks), unit = _of_case(arguments, scenario), "op"
+        else:
+            (found, basis, unit), checks = _of_numbers(arguments, scenario), []
     except ValueError as error:
         raise InputError(f"Cannot project: {error}.") from None
     if not found.metrics:
@@ -36,9 +45,11 @@ def main(arguments: Namespace) -> int:
             raise InputError(f"--{key} needs {lack}.")
     if found.overrun:
         found.notes.append("The work takes longer than the period, so the device cannot keep up.")
+    found.notes.extend(f"Warning, {each.name}: {each.detail}" for each in checks if each.is_doubt)
     if arguments.json:
         values = {name: parts_of(quantity) for name, quantity in found.metrics.items()}
         head = {"source": "projected", "basis": basis, "work_unit": unit}
+        head["status"] = "warn" if found.overrun else verdict(checks)
         print(json.dumps({**head, **values, "notes": found.notes}, indent=1))
         return 0
     print(f"PROJECTED from {basis}")
@@ -60,7 +71,7 @@ def _scenario(arguments: Namespace) -> Scenario:
         raise InputError(f"--{str(key).replace('_', '-')}: {problem}.") from None
 
 
-def _of_case(arguments: Namespace, scenario: Scenario) -> tuple[Projected, str, str]:
+def _of_case(arguments: Namespace, scenario: Scenario) -> tuple[Projected, str, list[Check]]:
     for name in _TYPED:
         if getattr(arguments, name) is not None:
             raise InputError(f"Give a CASE or --{name.replace('_', '-')}, not both.")
@@ -73,7 +84,8 @@ def _of_case(arguments: Namespace, scenario: Scenario) -> tuple[Projected, str, 
         if not result.has_numbers:
             raise JoulelabError(f"{arguments.case} has no value. {result.reason}")
     parts = [(result, 1) for result in side.results]
-    return project_results(parts, side.among, scenario), basis_of(parts, scenario), "op"
+    checks = inherited_checks(side.results, side.among, scenario)
+    return project_results(parts, side.among, scenario), basis_of(parts, scenario), checks
 
 
 def _of_numbers(arguments: Namespace, scenario: Scenario) -> tuple[Projected, str, str]:

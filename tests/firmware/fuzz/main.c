@@ -215,6 +215,7 @@ int main(int count, char **arguments) {
     random_state = strtoull(arguments[1], NULL, 10);
     static const char *const firsts[] = {
         "id\narm good 2 7 1\ngo\nresult\nstack good\n",
+        "survey good 2 7 1 3\nsurvey bad 1 0 0 256\narm idle-blank 2 0 0\ngo\n",
         "frame 1 2\narm idle-sleep 3 0 1\ngo\nresult\n",
         "selftest\narm bad 257 1 0\ngo\nresult\nresult\n",
         "arm idle-spin 1 4294967295 0\r\ngo\r\nresult\r\n",

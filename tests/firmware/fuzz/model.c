@@ -49,7 +49,7 @@ static void arm(char **words, struct expected *reply) {
     uint64_t warm_ups;
     device.armed = device.ran = 0;
     const int known = is(words[1], "good") || is(words[1], "bad") || is(words[1], "idle-sleep") ||
-                      is(words[1], "idle-spin");
+                      is(words[1], "idle-spin") || is(words[1], "idle-blank");
     if (known && number(words[2], &device.count) && device.count > 0 &&
         number(words[3], &device.seed) && number(words[4], &warm_ups)) {
         strcpy(device.operation, words[1]);
@@ -69,6 +69,26 @@ static void result(struct expected *reply) {
         say(reply, "%s%llu", lap == 0 ? " laps=" : ",", CYCLES_PER_READ);
     }
     reply->steps = 20 * laps;
+}
+
+static void survey(char **words, struct expected *reply) {
+    uint64_t count, seed, warm_ups, inputs;
+    device.armed = device.ran = 0;
+    const int known = is(words[1], "good") || is(words[1], "bad") || is(words[1], "idle-blank");
+    if (known && number(words[2], &count) && count > 0 && number(words[3], &seed) &&
+        number(words[4], &warm_ups) && number(words[5], &inputs) && inputs > 0 &&
+        inputs <= MOST_LAPS) {
+        int meets_zero = 0; /* the one iteration in which `bad` fails */
+        for (uint64_t input = 0; input < inputs; input++) {
+            const uint64_t first = (seed + input) * 2654435761ull % (1ull << 32);
+            meets_zero |= first == 0 || first + count > 1ull << 32;
+        }
+        say(reply, "ok output=%s", is(words[1], "bad") && meets_zero ? "wrong" : "right");
+        for (uint64_t lap = 0; lap < inputs; lap++) {
+            say(reply, "%s%llu", lap == 0 ? " laps=" : ",", CYCLES_PER_READ);
+        }
+        reply->steps = inputs * (count + warm_ups + 20);
+    }
 }
 
 /* Says nothing to a command that must be refused. */
@@ -97,6 +117,8 @@ static void answer(struct expected *reply) {
         say(reply, "ok");
     } else if (count == 1 && is(words[0], "result") && device.ran) {
         result(reply);
+    } else if (count == 6 && is(words[0], "survey")) {
+        survey(words, reply);
     } else if (count == 2 && is(words[0], "stack")) {
         device.armed = device.ran = 0;
         say(reply, is(words[1], "good") ? "ok bytes=64 heap=16 sizes=signature:7" : "");
