@@ -8,6 +8,7 @@ from joulelab.units import format_bytes, format_quantity
 # By their columns in summary.csv, with their headings. A workload may have more of its own.
 PARAMETERS = {
     "scheme_source": "code",
+    "code_path": "path",
     "flags": "flags",
     "clock_hz": "clock",
     "payload_bytes": "payload",
@@ -38,4 +39,5 @@ def shown(name: str, value: object) -> str:
 
 def column_name(parameter: str) -> str:
     """As figures and tables call it. There, `code` is the size of the code."""
-    return "origin" if parameter == "scheme_source" else PARAMETERS.get(parameter, parameter)
+    own = {"scheme_source": "origin", "code_path": "code-path"}
+    return (PARAMETERS | own).get(parameter, parameter)

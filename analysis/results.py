@@ -157,6 +157,7 @@ class Result:
         flags, own = settings.get("flags"), settings.get("parameters")
         return {
             "scheme_source": settings.get("scheme"),
+            "code_path": settings.get("place"),
             "flags": " ".join(map(str, flags)) if isinstance(flags, list) else None,
             "clock_hz": settings.get("clock_hz"),
             "payload_bytes": self.payload_bytes or settings.get("payload_bytes"),
@@ -251,6 +252,15 @@ class Result:
             return self.reported.sizes
         noted = (m.sizes.get(self.case.operation, {}) for m in self.manifests)
         return (self.device.sizes if self.device else {}) | next(filter(None, noted), {})
+
+    def with_checks(self, *more: Check) -> "Result":
+        """Return it with more checks, which may worsen its status."""
+        checks = (*self.checks, *more)
+        if not self.has_numbers:
+            return replace(self, checks=checks)
+        if verdict(checks) == "fail":
+            return replace(self, checks=checks, status="fail", repeats=None, metrics={})
+        return replace(self, checks=checks, status=verdict(checks))
 
     def with_payload(self, payload_bytes: int | None, *, by_bit: bool) -> "Result":
         bits = 8 * payload_bytes if payload_bytes and by_bit else None

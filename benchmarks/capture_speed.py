@@ -21,8 +21,8 @@ from joulelab.configs.meter import MeterConfig
 from joulelab.instruments.meters import Attachment
 from joulelab.instruments.meters.recorder import record
 from joulelab.instruments.meters.sigrok import DRIVER
-from joulelab.pipelines.analyse import Reducer
 from joulelab.pipelines.plan import load_setup
+from joulelab.pipelines.reducer import Reducer
 from joulelab.pipelines.store import read_captures
 from joulelab.pipelines.writer import write_capture
 from joulelab.records import Conditions, Device, Firmware, Manifest, MeterSetup, Run, Stream, Window

@@ -1,13 +1,17 @@
 """Finding a config by name or path: the workspace's own come before the shipped ones."""
 
-from functools import cache
+import os
+from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal, get_args
 
+from pydantic import Field
+
 from joulelab.configs.calibration import Certificate
 from joulelab.configs.document import Document, Key
 from joulelab.configs.fields import Config
+from joulelab.configs.meter import MeterConfig
 from joulelab.errors import InputError
 from joulelab.text import suggestion
 
@@ -25,13 +29,23 @@ Kind = Literal[
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 SHIPPED = Path(str(files("joulelab.configs")))
-# In an exported workspace: where the configs went that records in data/ name by a path.
+# In an exported workspace: how it differs from the one that it was made from.
 MOVED = "configs/moved.yaml"
 _SUFFIXES = (".yaml", ".yml")
 
 
-class _Moved(Config):
-    paths: dict[str, str]
+class CodeAtExport(Config):
+    """How a series' code stood to the files in the workspace that it was exported from."""
+
+    series: str
+    status: Literal["pass", "warn", "unchecked"]
+    detail: str
+
+
+class Moved(Config):
+    paths: dict[str, str] = Field(default_factory=dict)  # of configs that records name by a path
+    places: dict[str, str] = Field(default_factory=dict)  # of code: where it was, by where it is
+    code: dict[str, CodeAtExport] = Field(default_factory=dict)  # by case key
 
 
 class Library:
@@ -59,6 +73,12 @@ class Library:
     def calibrations(self) -> tuple[Certificate, ...]:
         return tuple(Document(path).read(Certificate) for path in self.calibration_paths())
 
+    def meter_with(self, serial: str | None) -> MeterConfig | None:
+        """Return the one meter's config that has this serial, if there is one."""
+        meters = (self.open("meters", name).read(MeterConfig) for name in self.names("meters"))
+        found = [m for m in meters if serial and m.serial and m.serial.upper() == serial.upper()]
+        return found[0] if len(found) == 1 else None
+
     def open(self, kind: Kind, reference: str, by: tuple[Document, Key] | None = None) -> Document:
         """`by` is the place in another config that makes the reference. A path starts there."""
         if "/" in reference or reference.lower().endswith(_SUFFIXES):
@@ -80,9 +100,18 @@ class Library:
         return Document(path)
 
     def _moved(self, reference: str) -> Path:
+        return self.workspace / self.moved.paths.get(reference, reference)
+
+    @cached_property
+    def moved(self) -> Moved:
         listing = self.workspace / MOVED
-        paths = Document(listing).read(_Moved).paths if listing.exists() else {}
-        return self.workspace / paths.get(reference, reference)
+        return Document(listing).read(Moved) if listing.exists() else Moved()
+
+    def place_of(self, folder: Path, written: str) -> str:
+        """Return a path that a config in `folder` gives, in a form that survives a move."""
+        if written.startswith(("/", "~")):
+            return os.path.normpath(written)
+        return os.path.relpath(folder / written, self.workspace)
 
 
 class Snapshot(Library):

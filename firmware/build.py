@@ -14,6 +14,7 @@ from joulelab.firmware import sizes
 from joulelab.firmware.folders import ROOT, board_folders
 from joulelab.firmware.libraries import find_libraries, link_arguments
 from joulelab.firmware.objects import REPEATABLE, TIMEOUT_S, Inputs, Unit, compile_all, fingerprints
+from joulelab.firmware.own_files import own_files, with_includes
 from joulelab.firmware.platforms import is_native, needed_by, platforms_of
 from joulelab.firmware.recipe import Recipe
 from joulelab.firmware.scheme import Scheme, c_files, extras, find_scheme, without
@@ -110,6 +111,18 @@ def build(
     inputs |= fingerprints(libraries)
     # A shared library's code is not in the image, and must not change unseen.
     shared = "".join(inputs[str(path)] for path in libraries if path.suffix != ".a").encode()
+    own = scheme.includes[:1]
+    unseen = [hal / "link.ld", *(f / "config.mk" for f in own)]
+    # A folder counts only if all its files are compiled. Else a stranger in it would be an edit.
+    whole = [
+        *(path for path in recipe.code if path.is_dir()),
+        *(f for f in own if not code.sources),
+    ]
+    files = {path: known for path, known in inputs.items() if not Path(path).is_dir()}
+    trees = zip((tree, lender), (recipe.source, recipe.common), strict=True)
+    fetched = [
+        path for path, source in trees if path and source and (source.is_fetched or not source.path)
+    ]
     firmware = Firmware(
         sha256=hashlib.sha256(flashed + shared).hexdigest(),
         build=stamp,
@@ -124,15 +137,28 @@ def build(
         flash_bytes=len(flashed),
         ram_bytes=sizes.static_ram_bytes(elf),
         code_bytes=None if libraries else sizes.code_bytes(link_map, "scheme"),
+        recipe=recipe.digest,
+        files=own_files(recipe, files | fingerprints([*unseen, *whole]), fetched),
     )
-    own = scheme.includes[:1]
-    unseen = [
-        hal / "link.ld",
-        *(f / "config.mk" for f in own),
-        *(f.parent / "META.yml" for f in own),
-    ]
-    unseen += {source.parent for source in scheme.sources}
+    unseen += [*(f.parent / "META.yml" for f in own), *{each.parent for each in scheme.sources}]
     return Built(firmware, inputs | fingerprints(unseen))
+
+
+def likely_scheme_sha256(recipe: Recipe) -> str | None:
+    """Return the `scheme_sha256` of a recipe whose code is all the user's, without a compiler; None
+    if that is not here. An #include that the compiler would skip makes it differ."""
+    sources = [each for each in (recipe.source, recipe.common) if each]
+    if any(each.path is None or each.cmake is not None for each in sources):
+        return None
+    tree, lender = [*(Path(str(each.path), each.root) for each in sources), None, None][:2]
+    code = recipe.workload.code_of(recipe.implementation)
+    try:
+        scheme = _scheme(recipe, code, tree, lender)
+    except InputError:
+        return None
+    compiled = [*scheme.sources, *without(c_files(recipe.code), code.exclude)]
+    read = with_includes(compiled, [*_folders(recipe.code), *scheme.includes])
+    return digest(sorted(set(fingerprints(read).values())), 64)
 
 
 def _check_platform(recipe: Recipe, code: Code) -> None:

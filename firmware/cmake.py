@@ -12,7 +12,7 @@ from pathlib import Path
 from joulelab.configs.board import Board
 from joulelab.configs.source import BuiltSource, SchemeSource
 from joulelab.errors import InputError, ToolError
-from joulelab.firmware.objects import REPEATABLE, STAMPS_VARIABLE, stamp_if_installed
+from joulelab.firmware.objects import REPEATABLE, STAMPS_VARIABLE, fingerprints, stamp_if_installed
 from joulelab.firmware.platforms import processor_of
 from joulelab.processes import find_tool, run_tool
 from joulelab.text import digest
@@ -94,6 +94,15 @@ def _variables(source: BuiltSource, tree: Path, work: Path, prefix: Path) -> lis
     if (processor := processor_of(source.compiler)) != platform.machine():
         variables = ["CMAKE_SYSTEM_NAME=Linux", f"CMAKE_SYSTEM_PROCESSOR={processor}", *variables]
     return variables
+
+
+def tree_digest(tree: Path) -> str:
+    """Return a hash of the names and the contents of a source's files."""
+    workspace = Path.cwd()
+    paths = [path for path, *_ in _file_states(tree, {workspace / name for name in _NOT_CODE})]
+    return digest(
+        [(os.path.relpath(path, tree), known) for path, known in fingerprints(paths).items()]
+    )
 
 
 def _file_states(tree: Path, skipped: set[Path]) -> Iterator[tuple[str, int, int]]:

@@ -6,6 +6,10 @@ from pathlib import Path
 from joulelab.configs.board import Board
 from joulelab.configs.source import SchemeSource
 from joulelab.configs.workload import Workload
+from joulelab.firmware.folders import ROOT
+from joulelab.text import digest
+
+_NOT_COMPILED = ("known_answer", "needs")
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,33 @@ class Recipe:
     common: SchemeSource | None = None  # what the source's `common` names
     hal_folder: Path | None = None  # else the shipped folder of `board_name`
     peer_source: SchemeSource | None = None  # this computer's, if the bench has replaced `source`
+    places: tuple[str, ...] = ()  # of the user's own code, as the configs give them
+
+    @property
+    def own_code(self) -> list[Path]:
+        return [path for path in self.code if not is_shipped(path)]
+
+    @property
+    def local_sources(self) -> list[SchemeSource]:
+        return [each for each in (self.source, self.common) if each and each.path is not None]
+
+    @property
+    def local_folders(self) -> list[Path]:
+        """Where the user's files are: the workload's code, a source's tree, and a board."""
+        own = [path.parent if path.suffix and not path.is_dir() else path for path in self.own_code]
+        trees = [Path(str(each.path), each.root) for each in self.local_sources]
+        board = [self.hal_folder] if self.hal_folder and not is_shipped(self.hal_folder) else []
+        return [path.resolve() for path in (*own, *trees, *board)]
+
+    @property
+    def digest(self) -> str:
+        """A hash of what changes the code, and is in neither a file's content nor a case's key."""
+        code = self.workload.code_of(self.implementation)
+        stated = {key: value for key, value in code if value and key not in _NOT_COMPILED}
+        sources = [
+            (s.root, s.link, s.path is None and s.label) for s in (self.source, self.common) if s
+        ]
+        return digest([stated, sources])
 
     @property
     def scheme(self) -> str:
@@ -34,3 +65,8 @@ class Recipe:
     @property
     def title(self) -> str:
         return f"{self.workload.title} ({self.implementation}) for {self.board_name}"
+
+
+def is_shipped(path: Path) -> bool:
+    """A checkout may be the workspace too, so only the firmware's own folder counts."""
+    return path.resolve().is_relative_to(ROOT.resolve())

@@ -18,6 +18,7 @@ from joulelab.pipelines.draws import window_seed
 from joulelab.pipelines.estimate import visit_s
 from joulelab.pipelines.foreign import run_images
 from joulelab.pipelines.locks import hold_bench
+from joulelab.pipelines.measured_code import MeasuredCode, file_rebuild
 from joulelab.pipelines.pilot import Pilot, fly_pilot
 from joulelab.pipelines.plan import BenchPlan, Plan
 from joulelab.pipelines.progress import Progress
@@ -25,7 +26,6 @@ from joulelab.pipelines.recovery import persist
 from joulelab.pipelines.retries import keys_to_retry, reopen_void_rounds
 from joulelab.pipelines.schedule import Mode, Task, refuse_stale, schedule
 from joulelab.pipelines.series import History
-from joulelab.pipelines.store import read_captures
 from joulelab.pipelines.survey import EASY_S, survey_slice
 from joulelab.pipelines.unbuilt import file_unbuilt
 from joulelab.pipelines.visit import Station, Visit, visit
@@ -47,12 +47,21 @@ def capture(plan: Plan, bench: BenchPlan, mode: Mode, wait_s: float) -> None:
     with hold_bench(workspace, setup, wait_s):
         if seal_leftovers(workspace.captures(setup.name)):
             log.info("Kept the whole windows of an interrupted run.")
-        history = History(read_captures(workspace.captures(setup.name)).values())
+        code = MeasuredCode(workspace)
+        history = code.history(bench)
         refuse_stale(unbuilt, plan.experiment, history, mode)
         file_unbuilt(workspace.captures(setup.name), [(i.cases, f) for i, f in unbuilt])
         tasks = schedule(
             bench, plan.experiment, firmware, history, mode, keys_to_retry(plan, bench, mode)
         )
+        for image in bench.images:
+            for series in (each for case in image.cases for each in history.of(case)[:1]):
+                if series.firmware == firmware[image.name].sha256 and not code.matches(
+                    image, series
+                ):
+                    file_rebuild(
+                        workspace.captures(setup.name), image, series, firmware[image.name]
+                    )
         run_images(workspace, setup, bench.foreign, "ask" if mode == "retry" else mode)
         decide_rounds(plan, setup, tasks)
         reopen_void_rounds(plan, setup, [task for task in tasks if not task.rounds_left])

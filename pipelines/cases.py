@@ -94,6 +94,8 @@ def images_of(
         if resolved.peer_source is not None:
             source = for_board(resolved.peer_source, load_board("linux"), library.workspace)
             resolved = replace(resolved, peer_source=source)
+        before = library.moved.places
+        resolved = replace(resolved, places=tuple(before.get(p, p) for p in resolved.places))
         operations = _operations(selection, resolved, place)
         for recipe in _recipes(experiment, selection, resolved, setup, place):
             built = _build_settings(recipe, setup)
@@ -194,6 +196,7 @@ def _recipes(
             common=resolved.common,
             peer_source=resolved.peer_source,
             hal_folder=setup.stand_in_folder or setup.board_folder,
+            places=resolved.places,
         )
 
 
@@ -220,6 +223,7 @@ def _build_settings(recipe: Recipe, setup: Setup) -> dict[str, JsonValue]:
     usual = recipe.workload.kind == "sign" and recipe.payload_bytes == MESSAGE_BYTES
     settings: dict[str, JsonValue] = {
         "scheme": recipe.scheme,
+        "place": " + ".join(recipe.places) or None,
         "flags": list(recipe.flags),
         "clock_hz": None if recipe.board.is_linux else recipe.clock_hz,
         "payload_bytes": None if usual else recipe.payload_bytes,

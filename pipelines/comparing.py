@@ -14,8 +14,9 @@ from joulelab.analysis.parameters import shown, swept
 from joulelab.analysis.results import Result
 from joulelab.configs.library import Library
 from joulelab.errors import InputError, JoulelabError
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.plan import load_plan
+from joulelab.pipelines.analyse import analyse_with_included
+from joulelab.pipelines.plan import Plan, load_plan
+from joulelab.pipelines.report import why_missing, with_derived
 from joulelab.pipelines.workspace import Workspace
 from joulelab.text import suggestion
 
@@ -38,8 +39,18 @@ class Pair:
     comparison: Comparison | None
     problem: str = ""  # why there is none
 
+    @property
+    def is_one_measurement(self) -> bool:
+        """Whether both sides rest on the very same windows."""
+        a, b = (
+            {w.name for r in side if r.repeats for w in r.repeats.windows}
+            for side in (self.base, self.other)
+        )
+        return bool(a) and a == b
 
-def select(workspace: Workspace, text: str, default_run: str) -> Side:
+
+def select(workspace: Workspace, text: str, default_run: str, *, published: bool = False) -> Side:
+    """With `published`, a case that was not measured is looked for among the papers' values."""
     values: list[str] = []
     if text.endswith("]") and "[" in text:
         text, _, listed = text[:-1].partition("[")
@@ -56,9 +67,11 @@ def select(workspace: Workspace, text: str, default_run: str) -> Side:
     plan = load_plan(workspace, match[1], match[2])
     if len(plan.benches) > 1:
         raise InputError(f"{match[1]} has several benches; choose one, as in {match[1]}@BENCH.")
-    results = analyse(plan, back=int(match[3] or 0))
+    results = analyse_with_included(plan, back=int(match[3] or 0))
+    if published:
+        results = _or_published(plan, results, selector)
     if all(result.status == "missing" for result in results):
-        remedy = "`joulelab run` makes one."
+        remedy = f"{why_missing(results)}`joulelab run` makes one."
         if match[3]:
             remedy = (
                 "~N counts the series of `run --remeasure`. Other settings need an experiment each."
@@ -77,11 +90,24 @@ def select(workspace: Workspace, text: str, default_run: str) -> Side:
         raise InputError(
             f"{run} has several implementations; write {workload}/{implementations[0]}."
         )
+    if len(benches := sorted({result.case.bench for result in results})) > 1:
+        raise InputError(
+            f"{run} has {workload} on {' and '.join(benches)}; name the experiment and the bench "
+            f"that are meant, as in EXPERIMENT@BENCH:{selector}."
+        )
     results = _one_variant(results, values, selector)
     if rest:
         operations = "/".join(rest).split("+")
         results = [each for name in operations for each in _narrow(results, "operation", name, run)]
     return Side(run, results, whole_experiment=False, summed=bool(rest), among=among)
+
+
+def _or_published(plan: Plan, own: list[Result], selector: str) -> list[Result]:
+    workload, *rest = selector.split("/")
+    theirs = [r for r in with_derived(plan, own) if r.citation and r.case.workload == workload]
+    ours = [r for r in own if r.case.workload == workload and r.status != "missing"]
+    names = {r.case.implementation for r in theirs} - {r.case.implementation for r in ours}
+    return theirs if theirs and (not ours or (rest and rest[0] in names)) else own
 
 
 def variant_of(result: Result, among: Sequence[Result]) -> tuple[str, ...]:
@@ -128,6 +154,7 @@ def _twins(result: Result, others: list[Result], *, across: bool) -> list[Result
     alike = [each for each in others if each.case.operation == case.operation]
     if across:
         alike = [each for each in alike if each.case.workload == case.workload]
+        alike = [each for each in alike if each.case.bench == case.bench] or alike
     alike = [each for each in alike if each.case.implementation == case.implementation] or alike
     # Two experiments that differ in a parameter are compared across it, and two sweeps along it.
     names = swept((each.identity for each in alike), result.parameters)

@@ -24,7 +24,7 @@ def decide_rounds(plan: Plan, setup: Setup, tasks: Sequence[Task]) -> None:
         return
     # Only an experiment with a precision pays for loading the analysis.
     from joulelab.analysis.stopping import rounds_needed, steered
-    from joulelab.pipelines.analyse import Reducer
+    from joulelab.pipelines.reducer import Reducer
 
     folder = plan.workspace.captures(setup.name)
     reducer = Reducer(folder, setup)
@@ -39,18 +39,8 @@ def decide_rounds(plan: Plan, setup: Setup, tasks: Sequence[Task]) -> None:
         task.decided = True
         log.info("%s %s takes %d rounds", case.workload, case.operation, task.rounds)
         now = datetime.now(UTC)
-        decision = {
-            "id": capture_id(now, case.workload),
-            "kind": "decision",
-            "started": now,
-            "cases": {case.key: case},
-            "series": {case.key: task.series},
-            "rounds": {case.key: task.rounds},
-            "draws": {case.key: task.draw},
-            "windows": (),
-            "survey": (),
-            "surveyed_s": {},
-            "checksums": {},
-        }
-        with write_capture(folder, series.manifests[-1].model_copy(update=decision)):
+        changes = {"id": capture_id(now, case.workload), "started": now}
+        last = series.manifests[-1]
+        decision = last.remark("decision", case.key, rounds={case.key: task.rounds}, **changes)
+        with write_capture(folder, decision):
             pass

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from joulelab.analysis.pattern import CHIPS
 from joulelab.configs.experiment import Experiment
 from joulelab.configs.setup import TICK_S, Setup
+from joulelab.pipelines.measured_code import MeasuredCode
 from joulelab.pipelines.plan import BenchPlan, Image, Plan
 from joulelab.pipelines.retries import keys_to_retry
 from joulelab.pipelines.schedule import Mode
@@ -44,7 +45,7 @@ def visit_s(experiment: Experiment, setup: Setup, work: list[tuple[float, float]
 def outlooks(plan: Plan, bench: BenchPlan, mode: Mode) -> list[Outlook]:
     experiment, setup = plan.experiment, bench.setup
     manifests = read_captures(plan.workspace.captures(setup.name)).values()
-    history = History(manifests)
+    history = MeasuredCode(plan.workspace).history(bench, manifests)
     known_s = {
         _work(manifest.cases[window.case]): run.cycles / manifest.device.clock_hz / window.count
         for manifest in manifests

@@ -15,7 +15,9 @@ from joulelab import __version__
 from joulelab.configs.library import SHIPPED
 from joulelab.errors import InputError, JoulelabError
 from joulelab.groups import grouped
+from joulelab.pipelines.exported_code import edited_without_copy, put_measured_code, write_moved
 from joulelab.pipelines.layout import Layout, lay_out
+from joulelab.pipelines.ledger import LEDGER, absent_entries
 from joulelab.pipelines.locks import computing, hold_workspace
 from joulelab.pipelines.needs import Needs, Wanted, needs_of
 from joulelab.pipelines.software import WHEEL, pinned, write_wheel, write_zip
@@ -95,11 +97,13 @@ def export(
         gaps = _check_data(needs, allow_gaps)
         layout = lay_out(needs)
         _fill(stage, needs, layout)
+        restored = put_measured_code(stage, needs, layout)
         moved = [_moved(each, layout) for each in wanted]
+        write_moved(stage, needs, layout, moved)
         log.info("Reporting from the copy")
         _report_from(stage, moved, needs)
         packages = _add_software(stage, needs)
-        readme = _readme(moved, needs, layout, gaps, packages)
+        readme = _readme(moved, needs, layout, gaps, packages) + _code_notes(needs, restored)
         name = "ARTIFACT.md" if (stage / "README.md").exists() else "README.md"
         (stage / name).write_text(readme, encoding="utf-8")
         files = {name: stage / name for name in files_in(Folder(stage), TOP, depth=100)}
@@ -131,7 +135,7 @@ def _check_data(needs: Needs, allow_gaps: bool) -> list[Finding]:
     """Gives the faults that were allowed. A capture may be excluded because it is damaged."""
     checker = Checker(Folder(Path()), Path())
     for bench, folders in grouped(map(Name, needs.records), lambda name: name.parent).items():
-        checker.records(bench, folders)
+        checker.records(bench, folders, needs.keys)
     gaps = checker.verdict.faults
     if any(Path(each.path) in needs.opened for each in gaps):
         raise InputError(f"{_listed(gaps)}\nNothing was exported. Restore these from a copy.")
@@ -139,6 +143,12 @@ def _check_data(needs: Needs, allow_gaps: bool) -> list[Finding]:
         raise InputError(
             f"{_listed(gaps)}\nNothing was exported. Restore these from a copy, or give "
             "--allow-gaps, and the archive's README will name them."
+        )
+    if (edited := edited_without_copy(needs)) and not allow_gaps:
+        raise InputError(
+            f"The code of {', '.join(edited)} is not what was measured, and its captures are too "
+            "old to hold a copy. Nothing was exported. Restore it or measure again, or give "
+            "--allow-gaps."
         )
     for plan, report in needs.reports:
         if missing := sum(result.status == "missing" for result in report.results):
@@ -165,10 +175,21 @@ def _fill(stage: Path, needs: Needs, layout: Layout) -> None:
                 copy.hardlink_to((folder / file).resolve())
             if not copy.exists():
                 shutil.copyfile(folder / file, copy)
+    _copy_ledgers(stage, needs)
     for name, path in layout.copies.items():
         shutil.copyfile(path, _ready(stage / name))
     for name, text in layout.texts.items():
         _ready(stage / name).write_text(text, encoding="utf-8")
+
+
+def _copy_ledgers(stage: Path, needs: Needs) -> None:
+    """With the entries of the cases' records that are gone, so that the gap shows there too."""
+    for bench, folders in grouped(needs.records, lambda folder: folder.parent).items():
+        absent = absent_entries(bench, {path.name for path in bench.iterdir()})
+        gone = [entry.id for entry in absent if needs.keys & entry.series.keys()]
+        for name in (*gone, *(needs.records[folder].id for folder in folders)):
+            if (bench / LEDGER / name).is_file():
+                shutil.copyfile(bench / LEDGER / name, _ready(stage / bench / LEDGER / name))
 
 
 def _ready(path: Path) -> Path:
@@ -252,6 +273,17 @@ def _readme(
         inventory=INVENTORY,
         notes="".join(f"\n{note}\n" for note in notes),
     )
+
+
+def _code_notes(needs: Needs, restored: Sequence[str]) -> str:
+    notes = []
+    if restored:
+        notes.append(f"Edited since, and here as they were measured: {_quoted(restored)}.")
+    if edited := edited_without_copy(needs):
+        notes.append(f"Known fault: the code here is not what was measured, for {_quoted(edited)}.")
+    for note in notes:
+        log.warning("%s", note)
+    return "".join(f"\n{note}\n" for note in notes)
 
 
 def _quoted(names: Iterable[object]) -> str:

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import yaml
-
-from joulelab.configs.library import MOVED, SHIPPED
+from joulelab.configs.library import SHIPPED
 from joulelab.errors import InputError
 from joulelab.firmware.folders import ROOT
 from joulelab.firmware.scheme import SOURCE_SUFFIXES
@@ -28,6 +26,7 @@ _INCLUDE = re.compile(r'^\s*[#.]\s*include\s*"([^"/]+)"', re.MULTILINE)
 class Layout:
     copies: dict[Name, Path] = field(default_factory=dict)
     texts: dict[Name, str] = field(default_factory=dict)  # in place of a copy
+    moved_configs: dict[str, str] = field(default_factory=dict)  # that records name by a path
 
     def place_of(self, path: Path) -> Name:
         """Of one file's copies, that with the same name, as names get into results."""
@@ -61,14 +60,11 @@ def lay_out(needs: Needs) -> Layout:
         if changes:
             layout.texts[places[path]] = document.text_with(changes)
     meters = {r.options.meter for r in needs.records.values() if isinstance(r, Imported)}
-    moved = {
+    layout.moved_configs = {
         typed: str(layout.place_of(Path(typed)))
         for typed in sorted(filter(None, meters))
         if Path(typed) in needs.documents and Name(typed) not in layout.copies
     }
-    if moved:
-        heading = "# Where the configs are that records in data/ name by a path.\n"
-        layout.texts[Name(MOVED)] = heading + yaml.safe_dump({"paths": moved}, allow_unicode=True)
     return layout
 
 

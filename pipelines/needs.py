@@ -62,16 +62,23 @@ class Needs:
         return sorted(set(found))
 
     @functools.cached_property
+    def keys(self) -> set[str]:
+        """Of the reports' cases, and of the stored ones that those have adopted."""
+        results = [result for _, report in self.reports for result in report.results]
+        planned = [c for plan, _ in self.reports for i in plan.images.values() for c in i.cases]
+        adopted = {each.window.case for r in results for each in r.captured if each.window.case}
+        unplaced = {case.unplaced.key for case in planned}
+        return {case.key for case in (*planned, *(r.case for r in results))} | adopted | unplaced
+
+    @functools.cached_property
     def records(self) -> dict[Path, Stored]:
         """Those that were read, and every other measurement of their cases: a reviewer is to see
         the series that were replaced or left out, too."""
         in_data = [path.parts for path in self.opened if path.parts[:1] == ("data",)]
         used = {Path(*p[:3]) for p in in_data if p[3:] not in ((), (MANIFEST,), (MANIFEST_SUM,))}
-        keys = {result.case.key for _, report in self.reports for result in report.results}
-        keys |= {c.key for plan, _ in self.reports for i in plan.images.values() for c in i.cases}
         found: dict[Path, Stored] = {}
         for bench in sorted({Path(*parts[:2]) for parts in in_data if parts[3:] == (MANIFEST,)}):
-            found |= _related(bench, used, keys)
+            found |= _related(bench, used, self.keys)
         return dict(sorted(found.items()))
 
 

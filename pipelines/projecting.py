@@ -144,7 +144,7 @@ def _own_parameters(result: Result) -> dict[str, JsonValue]:
 
 def _row(projection: Projection, parts: Sequence[Signed], among: Sequence[Result]) -> Result:
     first = parts[0][0]
-    kept = ("flags", "scheme", "clock_hz", "payload_bytes", "parameters")
+    kept = ("flags", "scheme", "place", "clock_hz", "payload_bytes", "parameters")
     settings = {name: value for name, value in first.case.settings.items() if name in kept}
     changes: dict[str, object] = {"bench": projection.name, "source": "projected"}
     if projection.clock is not None:

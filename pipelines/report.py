@@ -8,7 +8,7 @@ from joulelab.analysis.results import Result
 from joulelab.configs.library import Library
 from joulelab.configs.workload import Workload
 from joulelab.errors import InputError
-from joulelab.pipelines.analyse import analyse
+from joulelab.pipelines.analyse import analyse_with_included
 from joulelab.pipelines.choices import choice_notes, exclusions
 from joulelab.pipelines.plan import Plan
 from joulelab.pipelines.power_traces import trace_reader
@@ -26,20 +26,16 @@ def report(plan: Plan) -> None:
 
 def gather(plan: Plan) -> Report:
     parts = [plan, *plan.included]
-    measured: dict[str, Result] = {}
-    for part in parts:
-        name = part.document.path.stem if plan.included else None
-        for result in analyse(part):
-            measured.setdefault(result.case.key, replace(result, experiment=name))
-    own = list(measured.values())
+    own = analyse_with_included(plan)
     if all(result.status == "missing" for result in own):
         benches = dict.fromkeys(bench.setup.name for _, bench in plan.stations.values())
         folders = ", ".join(str(plan.workspace.captures(name)) for name in benches)
         raise InputError(
-            f"{folders} holds no whole measurement of {plan.name} with these settings. Use "
-            "`joulelab run` to measure it, or go to the workspace that has the data."
+            f"{folders} holds no whole measurement of {plan.name} with these settings. "
+            f"{why_missing(own)}Use `joulelab run` to measure it, or go to the workspace that "
+            "has the data."
         )
-    results = _with_derived(plan, own)
+    results = with_derived(plan, own)
     experiment = plan.experiment
     chosen = dict.fromkeys(note for part in parts for note in choice_notes(part, own))
     return Report(
@@ -72,7 +68,14 @@ def _with_facts(plan: Plan, results: Sequence[Result]) -> Iterator[Result]:
         )
 
 
-def _with_derived(plan: Plan, own: list[Result]) -> list[Result]:
+def why_missing(results: Sequence[Result]) -> str:
+    """Return the fullest reason of these, and a blank; nothing if none was ever measured."""
+    reasons = [f"{r.case.workload} {r.case.operation}: {r.checks[0].detail} " for r in results]
+    fullest = max(reasons, key=len, default="")
+    return fullest if fullest.count(". ") > 1 else ""
+
+
+def with_derived(plan: Plan, own: list[Result]) -> list[Result]:
     titles = {result.case.workload: result.title for result in own}
     results = list(own)
     for index, paper in enumerate(plan.papers):

@@ -28,7 +28,7 @@ def reopen_void_rounds(plan: Plan, setup: Setup, tasks: Sequence[Task]) -> int:
     waiting = [task for task in tasks if task.done and not task.failed]
     if not waiting:
         return 0
-    from joulelab.pipelines.analyse import Reducer  # a run with nothing to do loads no analysis
+    from joulelab.pipelines.reducer import Reducer  # a run with nothing to do loads no analysis
 
     reducer = Reducer(plan.workspace.captures(setup.name), setup, plan.experiment.exclude)
     owed = 0

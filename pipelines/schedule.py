@@ -29,6 +29,7 @@ class Task:
     decided: bool = False  # whether a stopping rule has fixed `rounds`
     failed: bool = False
     draw: int = 0
+    knew: tuple[str, ...] = ()  # the series that data/ had of its case when it began
     survey: list[SurveyBatch] = field(default_factory=list)  # so far
     survey_due_s: float = 0.0  # the cap of its survey, until that has come to an end
 
@@ -70,15 +71,23 @@ def schedule(
         current, whole = newest.get(case.key), history.newest_whole(case, experiment)
         goes_on = current is not None and not current.is_whole(current.planned)
         cap_s = experiment.survey_cap_s(case.window_s)
-        anew = Task(case, image, fresh, experiment.first_rounds, survey_due_s=cap_s)
-        if mode == "remeasure" and (current is None or current.name not in cut_off):
+        knew = tuple(series.name for series in history.of(case))
+        anew = Task(case, image, fresh, experiment.first_rounds, knew=knew, survey_due_s=cap_s)
+        if (
+            whole is not None
+            and history.current(case, experiment) is None
+            and mode != "keep"
+            and not goes_on
+        ):
+            tasks.append(anew)  # what came after it is gone or cut off, and cannot go on
+        elif mode == "remeasure" and (current is None or current.name not in cut_off):
             tasks.append(anew)
         elif case.key in failed and not goes_on:
             tasks.append(anew)
             if current is not None:  # other inputs might only hide the failure
                 settled[case.key] = case, current.draw
         elif current is not None:
-            settled[case.key] = case, current.draw
+            settled[current.case.key] = case, current.draw
             if not current.failed:
                 tasks.append(_going_on(current, image, experiment))
         elif whole is None:

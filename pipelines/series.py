@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from joulelab.configs.experiment import Experiment
+from joulelab.groups import grouped
+from joulelab.pipelines.ledger import LedgerEntry
 from joulelab.records import Case, Manifest, SurveyBatch
 
 Family = tuple[int, str, str]
@@ -76,30 +78,69 @@ class Series:
 
 
 class History:
-    def __init__(self, manifests: Iterable[Manifest]) -> None:
-        self._captures: dict[str, dict[tuple[str, str], list[Manifest]]] = defaultdict(dict)
-        self._families: dict[Family, dict[str, Case]] = defaultdict(dict)
+    """`gone` are the ledger's entries of the captures that data/ no longer has."""
+
+    def __init__(self, manifests: Iterable[Manifest], gone: Iterable[LedgerEntry] = ()) -> None:
+        captures: dict[str, dict[tuple[str, str], list[Manifest]]] = defaultdict(dict)
+        self.cases: dict[str, Case] = {}
         for manifest in manifests:
+            self.cases |= manifest.cases
             for key, name in manifest.series.items():
-                self._families[family_of(manifest.cases[key])][key] = manifest.cases[key]
-                self._captures[key].setdefault((name, manifest.firmware.sha256), []).append(
-                    manifest
-                )
+                captures[key].setdefault((name, manifest.firmware.sha256), []).append(manifest)
+        self._series = {
+            key: _newest_first(
+                Series(name, self.cases[key], tuple(own)) for (name, _), own in found.items()
+            )
+            for key, found in captures.items()
+        }
+        self._families = grouped(self.cases.values(), family_of)
+        self._adopted: dict[str, list[Series]] = {}
+        self._gone: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        for entry in gone:
+            for key, name in entry.series.items():
+                self._gone[key].add((name, entry.firmware))
 
     def of(self, case: Case) -> list[Series]:
         """Newest first."""
-        found = sorted(self._captures[case.key].items(), reverse=True, key=lambda item: item[0])
-        return [Series(name, case, tuple(manifests)) for (name, _), manifests in found]
+        return _newest_first([*self._series.get(case.key, ()), *self._adopted.get(case.key, ())])
+
+    def elsewhere(self, case: Case) -> list[Series]:
+        """Return the series of cases that differ from this one only in the place of the code."""
+        others = (c for c in self._families.get(family_of(case), ()) if c.key != case.key)
+        unplaced = case.unplaced.key
+        alike = (c for c in others if c.settings.get("scheme") == case.settings.get("scheme"))
+        return _newest_first(
+            s for c in alike if c.unplaced.key == unplaced for s in self._series[c.key]
+        )
+
+    def adopt(self, case: Case, series: list[Series]) -> None:
+        self._adopted[case.key] = series
 
     def of_family(self, family: Family) -> list[Series]:
         """Newest first."""
-        found = [series for case in self._families[family].values() for series in self.of(case)]
-        return sorted(found, key=lambda series: series.name, reverse=True)
+        return _newest_first(s for c in self._families.get(family, ()) for s in self._series[c.key])
 
     def newest_whole(self, case: Case, experiment: Experiment, back: int = 0) -> Series | None:
         whole = [each for each in self.of(case) if each.is_whole(each.rounds_for(experiment))]
         return whole[back] if back < len(whole) else None
 
+    def after(self, case: Case, series: Series) -> list[tuple[str, str]]:
+        """Return the name and the firmware of each later series, be it cut off or gone."""
+        known = {(each.name, each.firmware) for each in self.of(case)} | self._gone[case.key]
+        return sorted((each for each in known if each[0] > series.name), reverse=True)
+
+    def current(self, case: Case, experiment: Experiment) -> Series | None:
+        """Return the newest whole series, unless other firmware has been measured since."""
+        whole = self.newest_whole(case, experiment)
+        if whole and any(firmware != whole.firmware for _, firmware in self.after(case, whole)):
+            return None
+        return whole
+
     @property
     def last_name(self) -> str:
-        return max((name for each in self._captures.values() for name, _ in each), default="")
+        names = [series[0].name for series in self._series.values()]
+        return max((*names, *(name for own in self._gone.values() for name, _ in own)), default="")
+
+
+def _newest_first(series: Iterable[Series]) -> list[Series]:
+    return sorted(series, key=lambda each: (each.name, each.firmware), reverse=True)

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import json
+import re
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -16,6 +17,8 @@ MANIFEST = "manifest.json"
 MANIFEST_SUM = "manifest.sha256"
 SAMPLES = "samples.parquet"
 TRANSCRIPT = "serial.log"
+CODE = "code"  # a folder with copies of the user's own files
+RECORD_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}Z-")
 # How a folder's name starts until it is sealed. The next run seals the first two kinds.
 PARTIAL, RUNNING = ".partial-", ".running-"
 IMPORTING, UNBUILT = ".importing", ".unbuilt"
@@ -45,6 +48,8 @@ def read_records(folder: Path, model: type[S]) -> dict[Path, S]:
     kinds = get_args(model.model_fields["kind"].annotation)
     found: dict[str, tuple[Path, S]] = {}
     for capture in sorted(folder.glob("[!.]*/")):
+        if not (RECORD_NAME.match(capture.name) or (capture / MANIFEST_SUM).exists()):
+            continue  # someone's notes or plots
         content = _read_manifest(capture)
         if content.get("kind") in kinds:
             record = _record(capture, content, model)

@@ -1,7 +1,6 @@
 """Checking data/ or an exported archive against its checksums. Nothing is written."""
 
 import json
-import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,16 @@ from joulelab.pipelines import trees
 from joulelab.pipelines.benchmarks import ImportedBenchmarks
 from joulelab.pipelines.foreign_runs import ImageRun
 from joulelab.pipelines.gaps import gaps_in
-from joulelab.pipelines.store import IMPORTING, MANIFEST, MANIFEST_SUM, PARTIAL, RUNNING, UNBUILT
+from joulelab.pipelines.ledger import LEDGER, parse_entry
+from joulelab.pipelines.store import (
+    IMPORTING,
+    MANIFEST,
+    MANIFEST_SUM,
+    PARTIAL,
+    RECORD_NAME,
+    RUNNING,
+    UNBUILT,
+)
 from joulelab.pipelines.trees import INVENTORY, TOP, Folder, Name, Tree, UnreadableError, Zip
 from joulelab.records import FORMAT_VERSION, Imported, Manifest, Stored, Unbuilt
 
@@ -28,7 +36,6 @@ MODELS: dict[str, type[Stored]] = {
     for model in (Manifest, Imported, ImportedBenchmarks, ImageRun, Unbuilt)
     for kind in get_args(model.model_fields["kind"].annotation)
 }
-_RECORD_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}Z-")
 _DRAFTS = {
     (PARTIAL, RUNNING): "It is being captured, or was cut off; the next run seals it.",
     (IMPORTING, UNBUILT): "It is being written, or was cut off; nothing reads it.",
@@ -108,7 +115,7 @@ class Checker:
             children = self._folders(folder)
             if self._tree.has(folder / INVENTORY) or folder / "data" in children:
                 self._workspace(folder)
-            elif self._tree.has(folder / MANIFEST_SUM) or _RECORD_NAME.match(self._shown_as.name):
+            elif self._tree.has(folder / MANIFEST_SUM) or RECORD_NAME.match(self._shown_as.name):
                 self._record(folder)
             elif self._is_bench(folder):
                 self.records(folder, self._record_folders(folder))
@@ -117,8 +124,10 @@ class Checker:
             elif self._tree.has(folder / MANIFEST):
                 self._record(folder)
 
-    def records(self, bench: Name, folders: Iterable[Name]) -> None:
-        """Some records of one folder in data/, each of which comes with all of its series."""
+    def records(self, bench: Name, folders: Iterable[Name], keys: set[str] | None = None) -> None:
+        """Some records of one folder in data/, each of which comes with all of its series. With
+        `keys`, only the ledger's entries of those cases are looked for."""
+        folders = list(folders)
         found: dict[str, tuple[Name, Stored]] = {}
         for folder in folders:
             if record := self._record(folder):
@@ -130,6 +139,18 @@ class Checker:
         for sure, text in gaps_in([record for _, record in found.values()]):
             state: State = "missing" if sure else "incomplete"
             self.verdict.findings.append(Finding(state, str(self._shown_as / bench), text))
+        self._ledger(bench, {*found, *(folder.name for folder in folders)}, keys)
+
+    def _ledger(self, bench: Name, present: set[str], keys: set[str] | None) -> None:
+        with self._reading(bench / LEDGER):
+            names = self._tree.entries(bench / LEDGER) if self._tree.has(bench / LEDGER) else {}
+            for name in names:
+                if name.name in present or not RECORD_NAME.match(name.name):
+                    continue
+                entry = parse_entry(name.name, trees.content(self._tree, name))
+                if keys is None or keys & entry.series.keys():
+                    remedy = f"If that is meant, delete {LEDGER}/{name.name} too."
+                    self._note("missing", bench / name.name, f"The ledger lists it. {remedy}")
 
     def _workspace(self, root: Name) -> None:
         self._data(root / "data")
@@ -172,8 +193,10 @@ class Checker:
             )
             if is_folder and draft:
                 self._note("unsealed", name, draft)
-            elif is_folder and not name.name.startswith("."):
+            elif is_folder and self._is_record(name) and not name.name.startswith("."):
                 yield name
+            elif name.name == LEDGER:
+                continue
             elif not self._tree.has(name):
                 self._note("missing", name, "It is a link to nothing.")
             else:
@@ -244,10 +267,10 @@ class Checker:
         return [name for name, is_folder in self._tree.entries(folder).items() if is_folder]
 
     def _is_record(self, folder: Name) -> bool:
-        return bool(_RECORD_NAME.match(folder.name)) or self._tree.has(folder / MANIFEST_SUM)
+        return bool(RECORD_NAME.match(folder.name)) or self._tree.has(folder / MANIFEST_SUM)
 
     def _is_bench(self, folder: Name) -> bool:
-        drafts = tuple(start for starts in _DRAFTS for start in starts)
+        drafts = (LEDGER, *(start for starts in _DRAFTS for start in starts))
         return any(self._is_record(f) or f.name.startswith(drafts) for f in self._folders(folder))
 
     @contextmanager

@@ -11,12 +11,14 @@ from typing import Literal
 
 from joulelab import __version__
 from joulelab.analysis.pattern import CHIPS
+from joulelab.configs.meter_facts import facts_of
 from joulelab.configs.setup import TICK_S, Setup
 from joulelab.errors import CrashError, InputError, TargetError
 from joulelab.instruments.benches import Devices
 from joulelab.instruments.meters.meter import Columns, Demand
 from joulelab.instruments.meters.recorder import Recording, record
 from joulelab.pipelines.blank import measure_blank
+from joulelab.pipelines.measured_code import own_code
 from joulelab.pipelines.plan import Image, Plan
 from joulelab.pipelines.progress import Progress
 from joulelab.pipelines.schedule import Task
@@ -204,16 +206,24 @@ def visit(
         draws={task.case.key: task.draw for task in tasks},
         blank=station.blanks[image.name],
         settling=station.settling,
+        meter_facts=facts_of(station.setup.meter, bench.meter) if meter else None,
+        knew=tuple(sorted({name for task in tasks for name in task.knew}))
+        if kind == "pilot"
+        else None,
         conditions=Conditions(
             supply_v=None if meter is None else bench.supply,
             sense=bench.sense,
             temperature_c=bench.temperature,
             sync=bench.sync,
             chip_s=station.setup.chip_ticks * TICK_S or None,
+            supply_tolerance=bench.supply_tolerance,
+            clock_tolerance=station.setup.clock_tolerance,
         ),
     )
     with write_capture(station.plan.workspace.captures(station.setup.name), manifest) as writer:
         try:
+            if kind == "pilot":
+                writer.keep_code(own_code(image.recipe, firmware).values())
             made = Visit(station, writer)
             for task in tasks if failure else ():
                 made.fail(task, str(failure))

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,7 @@ from joulelab.pipelines.schedule import Mode
 from joulelab.pipelines.store import MANIFEST_SUM
 from joulelab.pipelines.workspace import PACKAGE, Workspace
 from joulelab.processes import REQUEST_VARIABLE
+from joulelab.reports.made import files_made
 from joulelab.text import digest
 
 RULES = PACKAGE / "pipelines" / "rules"
@@ -32,13 +33,14 @@ atexit.register(_HELD.close)
 
 
 @functools.cache
-def code_digest(*folders: str) -> str:
-    """A rule that has this as a parameter runs again when the code behind it changes."""
+def code_digest(folder: str = "") -> str:
+    """Return a hash of the package's files. A rule that has it as a parameter runs again when any
+    of them changes."""
     total = hashlib.sha256()
-    for folder in folders:
-        for path in sorted((PACKAGE / folder).rglob("*")):
-            if path.is_file() and "__pycache__" not in path.parts:
-                total.update(path.read_bytes())
+    for parent, inner, names in os.walk(PACKAGE / folder, followlinks=True):
+        inner[:] = sorted(name for name in inner if name != "__pycache__")
+        for name in sorted(names):
+            total.update(Path(parent, name).read_bytes())
     return total.hexdigest()[:16]
 
 
@@ -62,6 +64,7 @@ class Workflow:
     step: list[str]  # the start of a rule's command
     mode: Mode
     wait_s: float
+    stale: frozenset[Path]  # outputs that Snakemake would take for up to date
 
     @property
     def receipts(self) -> list[Path]:
@@ -105,8 +108,10 @@ class Workflow:
             for part in parts
             for name in part.experiment.imports
         ]
-        # An import may name any meter, and that meter any calibration.
-        own = sorted((plan.workspace.root / "configs").rglob("*.y*ml")) if imports else []
+        # An import or an old capture may be of any meter, and that meter have any calibration.
+        own = sorted(
+            (plan.workspace.root / "configs").glob("**/*.y*ml" if imports else "meters/*.y*ml")
+        )
         configs = repr(
             (
                 imports,
@@ -116,14 +121,14 @@ class Workflow:
                 workloads,
             )
         )
-        shared = [path.read_text() for path in sorted(PACKAGE.glob("*.py"))]
-        return digest(
-            [
-                code_digest("analysis", "instruments/formats", "reports", "pipelines"),
-                shared,
-                configs,
-            ]
-        )
+        return digest([code_digest(), configs])
+
+    def inputs(self, dag: Any, output: Path, files: list[Path]) -> list[Path]:
+        """Return `files`, and have the job of a stale output run. Snakemake asks as it plans, so
+        a dry run changes nothing."""
+        if output in self.stale:
+            dag.forcefiles.add(str(output))
+        return files
 
 
 def load_workflow(config: Mapping[str, Any], *, is_main: bool) -> Workflow:
@@ -135,22 +140,22 @@ def load_workflow(config: Mapping[str, Any], *, is_main: bool) -> Workflow:
         raise InputError(f"mode is {mode!r}; choose from {', '.join(get_args(Mode))}.")
     full = str(config.get("full", False)).lower() in ("true", "1", "yes")
     plan = load_plan(Workspace(), experiment, None if bench is None else str(bench), full=full)
+    stale: frozenset[Path] = frozenset()
     if is_main:
         _HELD.enter_context(hold_workspace(plan.workspace, wait_s))
-        _forget_what_is_stale(plan, remeasure=mode in ("remeasure", "retry"))
+        stale = frozenset(_stale(plan, remeasure=mode in ("remeasure", "retry")))
     step = [sys.executable, "-P", "-m", "joulelab.cli.steps", f"--experiment={experiment}"]
     step += [] if bench is None else [f"--bench={bench}"]
     step += ["--full"] if full else []
     os.environ[WAIT_VARIABLE] = str(wait_s)  # as an argument, a new value would run every job again
-    return Workflow(plan, step, cast(Mode, mode), wait_s)
+    return Workflow(plan, step, cast(Mode, mode), wait_s, stale)
 
 
-def _forget_what_is_stale(plan: Plan, *, remeasure: bool) -> None:
+def _stale(plan: Plan, *, remeasure: bool) -> Iterator[Path]:
     """Neither data/ nor the user's code is a rule's file, so Snakemake cannot see them change."""
     workspace = plan.workspace
     edited = {n for n, image in plan.images.items() if is_stale(workspace, image, retry=remeasure)}
-    for name in edited:
-        workspace.image_record(name).unlink(missing_ok=True)
+    yield from map(workspace.image_record, edited)
     for name, (part, bench) in plan.stations.items():
         receipt = workspace.receipt(plan.name, name)
         if receipt.exists() and (
@@ -159,4 +164,6 @@ def _forget_what_is_stale(plan: Plan, *, remeasure: bool) -> None:
             or receipt.read_text() != receipt_for(part, bench)
             or has_silent_images(workspace, bench.setup, bench.foreign)
         ):
-            receipt.unlink()
+            yield receipt
+    if not all((plan.results / name).exists() for name in files_made(plan.results)):
+        yield plan.results / "summary.csv"

@@ -13,6 +13,7 @@ from joulelab.configs.library import Library
 from joulelab.configs.source import SchemeSource
 from joulelab.configs.workload import Workload
 from joulelab.firmware.folders import ROOT
+from joulelab.firmware.recipe import is_shipped
 from joulelab.firmware.scheme import without_comments
 
 Place = tuple[Document, Key]
@@ -29,23 +30,30 @@ class Resolved:
     source: SchemeSource | None = None
     common: SchemeSource | None = None
     peer_source: SchemeSource | None = None
+    places: tuple[str, ...] = ()  # of what is the user's own, which its name does not tell
 
 
 def resolve(library: Library, selection: Selection, by: Place) -> Resolved:
+    home = by[0].path.parent
     if selection.name.endswith(".c"):
-        return _lone_file((by[0].path.parent / selection.name).resolve(), by)
+        found = _lone_file((home / Path(selection.name).expanduser()).resolve(), by)
+        return replace(found, places=(library.place_of(home, selection.name),))
     document = library.open("workloads", selection.name, by)
-    workload = document.read(Workload)
-    code = tuple(_code(document.path.parent, name) for name in (*workload.adapter, *workload.code))
+    workload, folder = document.read(Workload), document.path.parent
+    code = {name: _code(folder, name) for name in (*workload.adapter, *workload.code)}
+    places = [library.place_of(folder, n) for n, path in code.items() if not is_shipped(path)]
+    if document.path.stem != selection.name:  # it is named by its path
+        places.insert(0, library.place_of(home, selection.name))
+    resolved = Resolved(document.path.stem, workload, tuple(code.values()), places=tuple(places))
     reference = workload.source
     place: Place = (document, ("source",))
     if selection.source is not None:
         reference, place = selection.source, (by[0], (*by[1], "source"))
     if reference is None:
-        return Resolved(document.path.stem, workload, code)
-    source, own = _source(library, reference, place)
+        return resolved
+    source, own, where = _source(library, reference, place)
     common = _source(library, source.common, (own, ("common",)))[0] if source.common else None
-    return Resolved(document.path.stem, workload, code, source, common)
+    return replace(resolved, source=source, common=common, places=(*places, *where))
 
 
 def for_machine(library: Library, resolved: Resolved, own: Mapping[str, str]) -> Resolved:
@@ -64,15 +72,22 @@ def _code(folder: Path, name: str) -> Path:
     return shipped if shipped.exists() and not own.exists() else own.resolve()
 
 
-def _source(library: Library, reference: str, by: Place) -> tuple[SchemeSource, Document]:
-    """A folder may be named in place of a config. It need not exist until something is built."""
+def _source(
+    library: Library, reference: str, by: Place
+) -> tuple[SchemeSource, Document, list[str]]:
+    """Return a source, the config that gives it, and its place if it is a folder. A folder may be
+    named in place of a config, and need not exist until something is built."""
     path = by[0].path.parent / Path(reference).expanduser()
     is_config = reference.lower().endswith((".yaml", ".yml")) or path.is_file()
     if ("/" in reference or reference in (".", "..")) and not is_config:
+        document, written = by[0], SchemeSource(path=reference)
         name = Path(reference).name.strip(".") or "local"
-        return SchemeSource(path=reference).seen_from(by[0].path.parent, name), by[0]
-    document = library.open("sources", reference, by)
-    return document.read(SchemeSource).seen_from(document.path.parent, document.path.stem), document
+    else:
+        document = library.open("sources", reference, by)
+        written, name = document.read(SchemeSource), document.path.stem
+    folder = document.path.parent
+    where = [library.place_of(folder, f"{written.path}/{written.root}")] if written.path else []
+    return written.seen_from(folder, name), document, where
 
 
 def _lone_file(path: Path, by: Place) -> Resolved:

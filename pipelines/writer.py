@@ -4,10 +4,11 @@ A capture grows in a hidden folder, where each window is on disk before the mani
 is then sealed and renamed. Whenever the process dies, the folder can be sealed later.
 """
 
+import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -17,7 +18,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from joulelab.instruments.meters.meter import Columns
+from joulelab.pipelines.ledger import LEDGER, entry_for
 from joulelab.pipelines.store import (
+    CODE,
     MANIFEST,
     MANIFEST_SUM,
     PARTIAL,
@@ -98,6 +101,14 @@ class CaptureWriter:
         finally:
             part.close()
 
+    def keep_code(self, files: Iterable[Path]) -> None:
+        """Copy in the user's files, each under a name that starts with its checksum."""
+        for path in files:
+            content = path.read_bytes()
+            copy = self._folder / CODE / f"{hashlib.sha256(content).hexdigest()[:12]}-{path.name}"
+            copy.parent.mkdir(exist_ok=True)
+            copy.write_bytes(content)
+
     def add(self, window: Window) -> None:
         self.update(windows=(*self.manifest.windows, window))
 
@@ -141,9 +152,10 @@ def _seal(folder: Path) -> None:
         if not any(window.samples for window in manifest.windows):
             whole.write(pa.table({"time_s": pa.array([], pa.float64())}))
         whole.close()
-        for name in (SAMPLES, TRANSCRIPT):
+        code = [str(p.relative_to(folder)) for p in sorted(folder.glob(f"{CODE}/*")) if p.is_file()]
+        for name in (SAMPLES, TRANSCRIPT, *code):
             _flush(folder / name)
-        checksums = {name: sha256_of(folder / name) for name in (SAMPLES, TRANSCRIPT)}
+        checksums = {name: sha256_of(folder / name) for name in (SAMPLES, TRANSCRIPT, *code)}
         manifest = manifest.model_copy(update={"checksums": checksums})
     publish(folder, manifest)
 
@@ -159,6 +171,8 @@ def publish(folder: Path, manifest: Stored) -> Path:
         path.chmod(path.stat().st_mode & ~0o222)
     whole = folder.rename(folder.with_name(manifest.id))
     _flush(folder.parent)
+    (folder.parent / LEDGER).mkdir(exist_ok=True)
+    (folder.parent / LEDGER / manifest.id).write_text(entry_for(manifest).model_dump_json() + "\n")
     return whole
 
 

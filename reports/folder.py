@@ -1,7 +1,6 @@
 """An experiment's results folder."""
 
 import logging
-import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from joulelab.analysis.results import Result
 from joulelab.analysis.selection import chosen
 from joulelab.reports.figures.write import write_figures
+from joulelab.reports.made import MADE, files_made
 from joulelab.reports.overview import overview_of
 from joulelab.reports.page import report_page
 from joulelab.reports.report import Report
@@ -24,7 +24,7 @@ def write_results(folder: Path, title: str, profile: str, results: Sequence[Resu
 
 def write_report(folder: Path, report: Report) -> None:
     """The old report stays until the new one is whole. Then none of its figures or tables do, as
-    a paper would go on using one that the experiment no longer makes."""
+    a paper would go on using one that the experiment no longer makes. The user's own files stay."""
     figures_of = [spec.select for spec in report.figures or ()]
     tables_of = [spec.select for spec in report.tables or ()]
     for key, selects in (("figures", figures_of), ("tables", tables_of)):
@@ -42,6 +42,10 @@ def write_report(folder: Path, report: Report) -> None:
         figures = write_figures(draft / "figures", report)
         page = report_page(report, figures, tables)
         (draft / "report.html").write_text(page, encoding="utf-8")
-        for part in sorted(draft.iterdir()):
-            shutil.rmtree(folder / part.name, ignore_errors=True)
-            part.replace(folder / part.name)
+        made = sorted(str(path.relative_to(draft)) for path in draft.rglob("*") if path.is_file())
+        for name in set(files_made(folder)) - set(made):
+            (folder / name).unlink(missing_ok=True)
+        (folder / MADE).write_text("".join(f"{name}\n" for name in made), encoding="utf-8")
+        for name in made:
+            (folder / name).parent.mkdir(exist_ok=True)
+            (draft / name).replace(folder / name)

@@ -122,7 +122,7 @@ def _notes(cases: list[Row], names: list[str]) -> list[str]:
     for label, group, column in (
         ("Warnings", warned, "flagged"),
         ("Rules of the profile that are not met", cases, "unmet"),
-        ("Why bars are wider than they could be, as the report explains", cases, "remarks"),
+        ("Notes, which the report gives in full", cases, "remarks"),
         ("Unchecked", [case for case in cases if case["status"] != "skipped"], "unchecked"),
     ):
         counts = Counter(name for case in group for name in case[column].split(";") if name)

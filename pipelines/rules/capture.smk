@@ -1,7 +1,11 @@
 # Snakemake deletes a rule's outputs before it runs, so the output is a receipt and never data/.
 rule capture:
     input:
-        lambda wildcards: lab.images_of(wildcards.bench),
+        lambda wildcards: lab.inputs(
+            workflow.dag,
+            workspace.receipt(lab.plan.name, wildcards.bench),
+            lab.images_of(wildcards.bench),
+        ),
     output:
         workspace.receipt(lab.plan.name, "BENCH").with_stem("{bench}"),
     threads: lambda wildcards: lab.capture_cores(wildcards.bench, placement.cores)

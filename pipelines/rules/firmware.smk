@@ -9,7 +9,11 @@ rule fetch_source:
 
 rule build_image:
     input:
-        lambda wildcards: lab.sources_of(wildcards.image),
+        lambda wildcards: lab.inputs(
+            workflow.dag,
+            workspace.image_record(wildcards.image),
+            lab.sources_of(wildcards.image),
+        ),
     output:
         workspace.image("{image}"),
         workspace.image_record("{image}"),

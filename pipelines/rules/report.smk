@@ -1,11 +1,10 @@
+# Snakemake deletes a rule's outputs, so figures/ and tables/ are none: they may hold a user's files.
 rule write_report:
     input:
-        lab.receipts,
+        lambda wildcards: lab.inputs(workflow.dag, lab.plan.results / "summary.csv", lab.receipts),
     output:
         lab.plan.results / "summary.csv",
         lab.plan.results / "report.html",
-        directory(lab.plan.results / "figures"),
-        directory(lab.plan.results / "tables"),
     params:
         code=lab.report_digest(),
     shell:

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
@@ -60,6 +60,12 @@ class Case(Record):
         return digest(self.model_dump())
 
     @property
+    def unplaced(self) -> "Case":
+        """The same case, wherever its code lies."""
+        settings = {name: value for name, value in self.settings.items() if name != "place"}
+        return Case(**{**self.model_dump(), "settings": settings})
+
+    @property
     def window_s(self) -> float:
         return float(str(self.settings["window_s"]))
 
@@ -78,6 +84,10 @@ class Firmware(Record):
     flash_bytes: int
     ram_bytes: int | None = None  # static data, without stack and heap
     code_bytes: int | None = None  # the share of `flash_bytes` that is not the harness or libc
+    recipe: str = ""  # a hash of what the configs say of how to compile it
+    # The fingerprints of the user's files, by the number of one of the recipe's local folders and
+    # the path from there. None before format 3.
+    files: dict[str, str] | None = None
 
 
 class BuildFailure(Record):
@@ -135,6 +145,25 @@ class MeterSetup(Record):
     def ranges(self) -> str:
         named = ((self.voltage_range_v, "V"), (self.current_range_a, "A"))
         return " and ".join(format_quantity(value, unit) for value, unit in named if value)
+
+
+class MeterFacts(Record):
+    """What a meter's config said of things that the meter does not report."""
+
+    config: str | None  # its name
+    serial: str | None
+    reading: float  # the data sheet's share of the reading
+    range: float
+    floor: tuple[float, str] | None  # with its unit
+    reading_near_limit: float | None
+    drift: tuple[float, float] | None  # shares of the reading and of the range
+    shunt: tuple[float, float, float, float] | None  # ohms, tolerance, share a kelvin, kelvins
+    time_base: float
+    latency_s: float
+    voltage_range_v: float | None
+    current_range_a: float | None
+    over_range: float
+    crest_factor: Literal["3", "6"]
 
 
 class Fault(Record):
@@ -215,10 +244,13 @@ class Conditions(Record):
     temperature_c: float | None
     sync: Literal["host", "marker", "pattern"] = "host"
     chip_s: float | None = None  # of the pattern
+    supply_tolerance: float | None = None
+    clock_tolerance: float | None = None
 
 
 class Manifest(Stored):
-    kind: Literal["pilot", "visit", "decision"]  # a decision fixes `rounds`, and has no windows
+    # A decision fixes `rounds`. A rebuild says that edited files gave the same firmware.
+    kind: Literal["pilot", "visit", "decision", "rebuild"]
     series: dict[str, str]  # by case key; a later series has a greater name
     rounds: dict[str, int]  # by case key: how many were planned
     cases: dict[str, Case]
@@ -242,6 +274,23 @@ class Manifest(Stored):
     surveyed_s: dict[str, float] = {}
     blank: Blank | None = None
     settling: Settling | None = None  # None if it was not found out
+    meter_facts: MeterFacts | None = None
+    knew: tuple[str, ...] | None = None  # in a pilot: the series that data/ had of its cases
+
+    def remark(self, kind: Literal["decision", "rebuild"], key: str, **changes: object) -> Self:
+        """Return a manifest with no windows, for the series that this one has of one case."""
+        by_case = ("cases", "series", "rounds", "draws")
+        own = {name: {k: v for k, v in getattr(self, name).items() if k == key} for name in by_case}
+        emptied: dict[str, object] = {
+            "windows": (),
+            "survey": (),
+            "surveyed_s": {},
+            "failures": {},
+            "checksums": {},
+        }
+        return self.model_copy(
+            update={"format": FORMAT_VERSION, "kind": kind, **own, **emptied, **changes}
+        )
 
     def first_row(self, index: int) -> int:
         """Of the window at `index`, in the samples file."""

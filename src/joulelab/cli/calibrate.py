@@ -44,7 +44,7 @@ def main(arguments: Namespace) -> int:
     if arguments.certificate is not None:
         path = Path(arguments.certificate)
     elif arguments.pairs is not None:
-        meter = meter or _meter_with(arguments.serial, library)
+        meter = meter or library.meter_with(arguments.serial)
         path = write_certificate(workspace, _from_pairs(arguments, meter), meter, arguments.pairs)
     else:
         if arguments.meter is not None:
@@ -73,7 +73,7 @@ def main(arguments: Namespace) -> int:
         path = write_certificate(workspace, content, meter, str(document.path))
 
     certificate = Document(path).read(Certificate)
-    meter = meter or _meter_with(certificate.serial, library)
+    meter = meter or library.meter_with(certificate.serial)
     ranges = judge_certificate(certificate, meter, others)
     sheet = workspace.results("calibrations") / f"{path.stem}.pdf"
     write_sheet(certificate, ranges, sheet)
@@ -105,13 +105,6 @@ def _named_meter(arguments: Namespace, library: Library) -> MeterConfig | None:
     if not setup.has_meter:
         raise InputError(f"The bench {setup.name} has no meter to calibrate.")
     return setup.meter
-
-
-def _meter_with(serial: str | None, library: Library) -> MeterConfig | None:
-    """Return the one config that has this serial, if there is one."""
-    meters = (library.open("meters", name).read(MeterConfig) for name in library.names("meters"))
-    found = [m for m in meters if serial and m.serial and m.serial.upper() == serial.upper()]
-    return found[0] if len(found) == 1 else None
 
 
 def _from_pairs(arguments: Namespace, meter: MeterConfig | None) -> dict[str, object]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from joulelab.analysis.results import Result
 from joulelab.analysis.uncertainty import Quantity, parts_of
 from joulelab.configs import options
+from joulelab.errors import JoulelabError
 from joulelab.pipelines.comparing import Pair, Side, pair_up, select, variant_of
 from joulelab.pipelines.workspace import Workspace
 from joulelab.reports.rounding import with_interval
@@ -29,7 +30,19 @@ def main(arguments: Namespace) -> int:
         _print(base, other, pairs, arguments.metric)
     # A case that has lost its value must not slip through a gate.
     failed = any(pair.comparison is None or _regressed(pair, margin) for pair in pairs)
+    if arguments.fail_on_regression and not failed and (why := _untested(pairs)):
+        raise JoulelabError(f"The gate has tested nothing: {why}")
     return 1 if arguments.fail_on_regression and failed else 0
+
+
+def _untested(pairs: list[Pair]) -> str | None:
+    if all(pair.is_one_measurement for pair in pairs):
+        return (
+            "A and B are the same captures. For the series before the newest, write EXPERIMENT~1."
+        )
+    if any(c.name in ("code", "image") for p in pairs for r in p.other for c in r.doubts):
+        return "B's code has changed since it was measured. Use `joulelab run --remeasure`."
+    return None
 
 
 def _regressed(pair: Pair, margin: float) -> bool:
@@ -59,7 +72,10 @@ def _warnings(pairs: list[Pair], base: Side, other: Side) -> list[str]:
 
 
 def _how_compared(pairs: list[Pair]) -> Iterator[str]:
-    comparisons = [pair.comparison for pair in pairs if pair.comparison]
+    if same := sum(pair.is_one_measurement for pair in pairs):
+        rows = "" if same == len(pairs) else f" in {same} of {len(pairs)} rows"
+        yield f"A and B are the same captures{rows}, so nothing was compared there."
+    comparisons = [p.comparison for p in pairs if p.comparison and not p.is_one_measurement]
     if paired := sum(each.paired_inputs > 0 for each in comparisons):
         rows = "" if paired == len(comparisons) else f" in {paired} of {len(comparisons)} rows"
         yield (
@@ -87,6 +103,7 @@ def _as_json(pair: Pair, base: Side, other: Side, metric: str) -> dict[str, obje
             for key, part in zip(keys, _PARTS, strict=True)
         },
         "verdict": comparison and comparison.verdict,
+        "same_captures": pair.is_one_measurement,
         "paired_inputs": comparison and comparison.paired_inputs,
         "across_sittings": comparison and comparison.across_sittings,
         "warnings": _warnings([pair], base, other),
@@ -107,7 +124,8 @@ def _print(base: Side, other: Side, pairs: list[Pair], metric: str) -> None:
         cells = ["", "", "", "", "no value"]
         if comparison is not None:
             cells = [shown(getattr(comparison, part), _UNITS[metric]) for part in _PARTS[:3]]
-            cells += [shown(comparison.ratio, ""), comparison.verdict]
+            cells += [shown(comparison.ratio, "")]
+            cells += ["the same captures" if pair.is_one_measurement else comparison.verdict]
         rows.append([a if a == b else f"{a}\n  to {b}", *cells])
     print_table([metric, "A", "B", "B − A", "B / A", "B is"], rows, range(1, 5))
     print("\n± is the 95 % interval. Errors that A and B share cancel as far as they do in fact.")

@@ -76,7 +76,7 @@ def _of_case(arguments: Namespace, scenario: Scenario) -> tuple[Projected, str, 
         if getattr(arguments, name) is not None:
             raise InputError(f"Give a CASE or --{name.replace('_', '-')}, not both.")
     run = arguments.experiment + (f"@{arguments.bench}" if arguments.bench else "")
-    side = select(Workspace(), arguments.case, run)
+    side = select(Workspace(), arguments.case, run, published=True)
     if not side.summed:
         case = side.results[0].case
         raise InputError(f"Name the operation too, as in {case.workload}/{case.operation}.")

@@ -152,10 +152,15 @@ static void insert(size_t at, const void *bytes, size_t length) {
 
 static void mutate(void) {
     static const char *const words[] = {
-        "\n",         "\r",          " ",         "id\n",        "ping\n",      "go\n",
-        "result\n",   "selftest\n",  "stack ",    "arm ",        "frame ",      "good",
-        "bad",        "idle-sleep",  "idle-spin", " 1 0 0\n",    "0",           "256",
-        "4294967295", " 4294967296", "-1",        "frame 1 2\n", "stack bad\n", "257",
+        "\n",          "\r",          " ",
+        "id\n",        "ping\n",      "go\n",
+        "result\n",    "selftest\n",  "stack ",
+        "arm ",        "frame ",      "good",
+        "bad",         "idle-sleep",  "idle-spin",
+        " 1 0 0\n",    "0",           "256",
+        "4294967295",  " 4294967296", "-1",
+        "frame 1 2\n", "stack bad\n", "257",
+        "survey ",     "idle-blank",  "survey good 1 1 0 2\n",
     };
     const size_t at = below(input.length + 1), rest = input.length - at;
     const struct input *other = &corpus[below(kept)];
@@ -215,7 +220,8 @@ int main(int count, char **arguments) {
     random_state = strtoull(arguments[1], NULL, 10);
     static const char *const firsts[] = {
         "id\narm good 2 7 1\ngo\nresult\nstack good\n",
-        "survey good 2 7 1 3\nsurvey bad 1 0 0 256\narm idle-blank 2 0 0\ngo\n",
+        "survey good 2 7 1 3\nsurvey bad 1 0 0 2\narm idle-blank 2 0 0\ngo\n",
+        "ping\nid\nstack good\nframe 0 0\nping\nselftest\nping\n",
         "frame 1 2\narm idle-sleep 3 0 1\ngo\nresult\n",
         "selftest\narm bad 257 1 0\ngo\nresult\nresult\n",
         "arm idle-spin 1 4294967295 0\r\ngo\r\nresult\r\n",
@@ -235,6 +241,7 @@ int main(int count, char **arguments) {
             corpus[kept++] = input;
         }
     }
+    blocks = 0; /* the sanitizer's destructors count too, and must not jump back here */
     printf("replies=%llu accepted=%llu cut_short=%llu kept=%zu\n", (unsigned long long)replies,
            (unsigned long long)accepted, (unsigned long long)cut_short, kept);
     return 0;
