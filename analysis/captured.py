@@ -150,12 +150,11 @@ def _accuracy(scene: Scene, current_a: float, measures_voltage: bool) -> Accurac
         tolerances.append(Tolerance("shunt temperature", name, shunt.thermal_share))
     if not setup.board.is_linux:
         tolerances.append(Tolerance("chip's power", setup.name, setup.reproducibility / 0.95))
-    near_limit = current_a > 1.1 * meter.current_range_a
     at_load = conditions.sense == "load"
     return Accuracy(
         meter=name,
         range=f"{meter.voltage_range_v} V {meter.current_range_a} A",
-        reading_share=(near_limit and sheet.reading_near_limit) or sheet.reading,
+        reading_share=sheet.reading_at(current_a, meter.current_range_a),
         range_w=sheet.range * meter.full_scale_w
         + sheet.floor_w(scene.supply_v, meter.shunt_ohm or None),
         series_ohm=0.0 if at_load else meter.shunt_ohm,

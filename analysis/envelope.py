@@ -8,7 +8,7 @@ import numpy as np
 from joulelab.analysis.traced import Span
 from joulelab.analysis.uncertainty import Floats
 from joulelab.analysis.windows import Measured
-from joulelab.records import Fault
+from joulelab.records import Fault, Imported
 
 _MAX_BINS = 4000
 
@@ -38,6 +38,7 @@ class Envelope:
 class Outline:
     """What the analysis of an imported trace keeps, so that drawing it takes no second one."""
 
+    record: Imported
     envelope: Envelope
     windows: Sequence[tuple[Span, Measured | Fault]]
     ops: float  # in each window

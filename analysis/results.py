@@ -36,7 +36,6 @@ from joulelab.records import (
     Case,
     Device,
     Fault,
-    Imported,
     Manifest,
     SurveyBatch,
 )
@@ -68,7 +67,7 @@ class Result:
     captured: tuple[Captured, ...] = ()  # void ones too
     repeats: Repeats | None = None
     metrics: dict[str, Quantity] = field(default_factory=dict)
-    imported: Imported | None = None
+    imports: tuple[Outline, ...] = ()  # the traces that it is of
     reported: Reported | None = None
     payload_bytes: int | None = None
     work_bits: int | None = None  # of one run, if `metrics` and `cycles` are for one bit
@@ -77,7 +76,6 @@ class Result:
     experiment: str | None = None  # its name, in a report of several
     basis: str | None = None  # of a projection: what it was worked out from
     rests_on: tuple["Result", ...] = field(default=(), repr=False)  # the results that `basis` names
-    outline: Outline | None = None  # of an imported trace
 
     @property
     def mark(self) -> str:

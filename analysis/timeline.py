@@ -1,7 +1,8 @@
 """From a trace's stamps to the span of time that each reading stands for.
 
 A reading lasts until the next one, and the last for one median period. Readings that share a stamp
-share the time up to the next stamp. A gap becomes a missing reading.
+share the time up to the next stamp, but for the first, which may have begun within its tick.
+A gap becomes a missing reading.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,7 @@ from joulelab.errors import InputError
 
 _SAMPLE = 20_000  # steps of a chunk from which its period is judged
 _NEIGHBOURS = 3
+_COARSE = 2  # readings for each stamp
 _MAX_HELD = 20_000_000  # readings with one stamp
 
 Chunk = tuple[Floats | None, list[Floats]]
@@ -34,6 +36,7 @@ class Timeline:
     gaps: int = 0
     longest_gap: tuple[float, float] = (0.0, 0.0)  # its length and start
     readings: int = 0
+    origin_s: float = 0.0  # of the first reading, by the file's own clock
     _periods: list[float] = field(default_factory=list)
     _tick_s: float = 0.0  # the usual step from one stamp to the next that differs
 
@@ -43,7 +46,7 @@ class Timeline:
 
     def spans(self, chunks: Iterable[Chunk]) -> Iterator[Spans]:
         """Each chunk has its stamps, unless the rate is fixed, and its columns of values."""
-        origin_s = None
+        origin_s: float | None = None
         held: list[Floats] = []  # the readings with the latest stamp, which comes first here
         for stamps, columns in _batched(chunks):
             first, self.readings = self.readings, self.readings + len(columns[0])
@@ -53,7 +56,9 @@ class Timeline:
                 continue
             if origin_s is None and not np.isfinite(stamps[0]):
                 raise self._disorder(stamps, first)
-            origin_s = float(stamps[0]) if origin_s is None else origin_s
+            if origin_s is None:
+                stamps = self._from_within_a_tick(stamps)
+                origin_s = self.origin_s = float(stamps[0])
             now = [stamps - origin_s if origin_s else stamps, *columns]
             if held:
                 first, now = first - len(held[0]), list(map(np.append, held, now))
@@ -69,7 +74,8 @@ class Timeline:
             if ready:
                 edges = now[0][: ready + 1]
                 ticks = steps[: min(ready, _SAMPLE)]
-                self._tick_s = float(np.median(ticks[ticks > 0] if ticks.any() else steps.max()))
+                ticks = ticks[ticks > 0] if ticks.any() else steps.max()
+                self._tick_s = float(np.quantile(ticks, 0.5, method="higher"))
                 if least == 0:
                     edges = self._spread(edges)
                     steps = np.diff(edges)
@@ -82,6 +88,27 @@ class Timeline:
             # A last row that was written twice does not make the trace longer.
             pace_s = min(self.period_s, max(self.period_s, self._tick_s) / len(held[0]))
             yield Spans(held[0][0] + pace_s * np.arange(len(held[0]) + 1), held[1:])
+
+    def _from_within_a_tick(self, stamps: Floats) -> Floats:
+        """Return the stamps with the first at the first reading, if they are coarser than that."""
+        start = stamps[: _SAMPLE * 10]
+        firsts = np.flatnonzero(np.diff(start, prepend=-np.inf) > 0)
+        counts, steps = np.diff(firsts), np.diff(start[firsts])
+        is_ordered = (np.diff(start) >= 0).all()  # or else the caller says where it is not
+        if len(start) < _COARSE * len(firsts) or len(firsts) < 2 or not is_ordered:
+            return stamps
+        if len(firsts) == 2:
+            raise InputError(
+                f"{self.source}: its {len(start)} readings have only two different stamps, "
+                f"{steps[0]:.9g} s apart, which cannot tell their rate. A spreadsheet may have "
+                "rounded them. Export it again, or give --rate with the readings' rate in Hz."
+            )
+        pace_s = float(np.median(steps[1:] / counts[1:]))
+        if steps[0] > _longest_step(steps[1:]):  # a gap follows, so the tick's end is not known
+            return stamps
+        stamps = stamps.copy()
+        stamps[: counts[0]] = max(stamps[0], stamps[counts[0]] - counts[0] * pace_s)
+        return stamps
 
     def _spread(self, edges: Floats) -> Floats:
         firsts = np.flatnonzero(np.diff(edges, prepend=-np.inf) > 0)
@@ -125,7 +152,7 @@ class Timeline:
 
     def _standstill(self) -> InputError:
         return InputError(
-            f"{self.source}: its time does not advance; give --rate or another --time."
+            f"{self.source}: its time does not advance; give another --time, or --rate."
         )
 
 

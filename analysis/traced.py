@@ -78,7 +78,7 @@ def measure_span(
         return Fault(
             check="signal",
             detail=f"The mean power in the window {span} is {format_quantity(power_w, 'W')}. "
-            "Is it the right channel, and the right way round?",
+            "Is it the right channel? If it is the wrong way round, give --invert.",
         )
     readings = max(1, round(float(np.ptp(totals.readings))))
     return Measured(

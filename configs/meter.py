@@ -43,6 +43,11 @@ class DataSheet(Config):
         floor = limit.floor and f"{limit.floor.value!r} {limit.floor.unit}"
         return {"reading": f"{limit.share * 100!r} %", "floor": floor}
 
+    def reading_at(self, current_a: float, range_a: float | None) -> float:
+        """Return the share of the reading that applies at this current."""
+        near_limit = range_a is not None and current_a > 1.1 * range_a
+        return (near_limit and self.reading_near_limit) or self.reading
+
     def floor_w(self, voltage_v: float | None, shunt_ohm: float | None = None) -> float:
         """A floor in amperes is of the current, and one in volts of the voltage across a shunt."""
         if self.floor is None or self.floor.unit == "W":

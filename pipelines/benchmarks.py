@@ -54,6 +54,7 @@ class ImportedBenchmarks(Stored):
     file: str  # the only key of `checksums`
     file_format: str  # a key of FORMATS
     options: BenchmarkOptions
+    found: Findings | None = None  # what was read from the file; None before format 3
 
     @property
     def sha256(self) -> str:
@@ -105,6 +106,7 @@ def file_benchmarks(
         options=options,
     )
     found = read_benchmarks(path, file_format)
+    record = record.model_copy(update={"found": found})
     new = _rows_of(path, found, record)
     for flaw in (*new[0].flaws, *found.notes):
         log.warning("%s: %s", path.name, flaw)
@@ -144,7 +146,7 @@ def _stored_rows(folder: Path, record: ImportedBenchmarks) -> list[Row]:
     if record.file_format not in FORMATS:
         raise InputError(f"{folder} holds a {record.file_format!r} file. Upgrade joulelab.")
     path = checked(folder / record.file, record.sha256)
-    return _rows_of(path, read_benchmarks(path, record.file_format), record)
+    return _rows_of(path, record.found or read_benchmarks(path, record.file_format), record)
 
 
 def _rows_of(path: Path, found: Findings, record: ImportedBenchmarks) -> list[Row]:

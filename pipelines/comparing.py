@@ -173,7 +173,7 @@ def _compare(base: list[Result], other: list[Result], metric: Metric) -> Pair:
         if metric != "time" and not result.repeats.has_power:
             return Pair(base, other, None, f"{name} has no energy; use --metric time.")
         if metric != "time" and result.metrics["power_w"].u is None:
-            if result.imported is None:
+            if not result.imports:
                 return Pair(base, other, None, f"{name} needs `rapl_accuracy` in its bench.")
             return Pair(base, other, None, f"{name} was imported with no --meter or --accuracy.")
         if metric == "net-energy" and not result.repeats.idle:

@@ -19,10 +19,11 @@ class LedgerEntry(Record):
     firmware: str = ""  # of those series
 
 
-def entry_for(record: Stored) -> LedgerEntry:
+def entry_text(record: Stored) -> bytes:
+    entry = LedgerEntry(id=record.id)
     if isinstance(record, Manifest):
-        return LedgerEntry(id=record.id, series=record.series, firmware=record.firmware.sha256)
-    return LedgerEntry(id=record.id)
+        entry = LedgerEntry(id=record.id, series=record.series, firmware=record.firmware.sha256)
+    return f"{entry.model_dump_json()}\n".encode()
 
 
 def parse_entry(name: str, text: bytes) -> LedgerEntry:

@@ -1,6 +1,6 @@
 """The samples behind a result, thinned for drawing. They are as read, before any calibration."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from joulelab.analysis.captured import Captured
+from joulelab.analysis.envelope import Outline
 from joulelab.analysis.results import Result
 from joulelab.analysis.sync import update_ends
 from joulelab.analysis.uncertainty import Floats
@@ -144,13 +145,8 @@ class CaptureFolders:
 
 
 def _trace_of(folders: CaptureFolders, result: Result, points: int) -> PowerTrace | None:
-    if (outline := result.outline) is not None:
-        envelope = outline.envelope
-        whole = Stretches(envelope.end_s, points)
-        whole.add(np.append(envelope.starts_s, envelope.end_s), envelope.lows_w, envelope.highs_w)
-        return whole.trace(
-            [(s.start_s, s.end_s, isinstance(w, Measured)) for s, w in outline.windows]
-        )
+    if result.imports:
+        return _end_to_end(result.imports, points)
     recordings = [
         WindowSamples(folders.of(result.case.bench, each.manifest.id) / SAMPLES, each)
         for each in result.captured
@@ -158,6 +154,23 @@ def _trace_of(folders: CaptureFolders, result: Result, points: int) -> PowerTrac
         if isinstance(each.outcome, Measured) or each.outcome.check != "excluded"
     ]
     return _one_after_another(recordings, points) if recordings else None
+
+
+def _end_to_end(outlines: Sequence[Outline], points: int) -> PowerTrace:
+    lengths_s = [each.envelope.end_s for each in outlines]
+    pause_s = _PAUSE * float(np.median(lengths_s))
+    stretches = Stretches(sum(lengths_s) + pause_s * (len(lengths_s) - 1), points)
+    windows, offset_s = [], 0.0
+    for outline in outlines:
+        envelope = outline.envelope
+        edges_s = np.append(envelope.starts_s, envelope.end_s) + offset_s
+        stretches.add(edges_s, envelope.lows_w, envelope.highs_w)
+        windows += [
+            (offset_s + s.start_s, offset_s + s.end_s, isinstance(w, Measured))
+            for s, w in outline.windows
+        ]
+        offset_s += envelope.end_s + pause_s
+    return stretches.trace(windows)
 
 
 def _one_after_another(recordings: list[WindowSamples], points: int) -> PowerTrace:

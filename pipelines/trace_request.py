@@ -13,7 +13,8 @@ from joulelab.configs.meter import DataSheet, MeterConfig
 from joulelab.configs.profile import Profile
 from joulelab.errors import InputError
 from joulelab.instruments.formats.roles import Wishes
-from joulelab.records import TraceOptions
+from joulelab.instruments.formats.stamps import StampReader
+from joulelab.records import HowRead, TraceOptions
 
 _LOOKS_LIKE_VOLTS = re.compile(r"[+-]?[\d.,]+\s*[mk]?V\b|[+-]?\d*[.,]\d", re.IGNORECASE)
 _THRESHOLD = re.compile(r"(.+):\s*([+-]?[\d.,]+\s*(?:m?V)?)", re.IGNORECASE)
@@ -23,7 +24,7 @@ _THRESHOLD = re.compile(r"(.+):\s*([+-]?[\d.,]+\s*(?:m?V)?)", re.IGNORECASE)
 class Request:
     wishes: Wishes
     profile: Profile
-    spans: list[Span]
+    typed: TraceOptions
     marker: Marker
     ops: int | None
     meter: MeterConfig | None
@@ -35,13 +36,17 @@ class Request:
     tolerances: dict[str, float | None]
 
 
-def request_of(typed: TraceOptions, library: Library, profile: Profile) -> Request:
+def request_of(
+    typed: TraceOptions, library: Library, profile: Profile, meter: MeterConfig | None = None
+) -> Request:
+    """`meter` stands in for the config that the options name."""
     if typed.ops is not None and typed.ops < 1:
         raise InputError(
             f"--ops: a window with {typed.ops} operations has no energy per operation."
         )
-    meter = None
-    if typed.meter is not None:
+    if typed.absolute and not typed.window:
+        raise InputError("--absolute goes with --window.")
+    if typed.meter is not None and meter is None:
         meter = library.open("meters", typed.meter).read(MeterConfig)
     elif typed.accuracy is not None:
         sheet = DataSheet.of(options.limit("--accuracy", typed.accuracy))
@@ -66,6 +71,8 @@ def request_of(typed: TraceOptions, library: Library, profile: Profile) -> Reque
             rate_hz=_optional("--rate", typed.rate, "Hz"),
             power=typed.power,
             current=typed.current,
+            energy=typed.energy,
+            invert=bool(typed.invert),
             voltage=voltage,
             shunt_ohm=shunt_ohm,
             trigger=trigger,
@@ -74,7 +81,7 @@ def request_of(typed: TraceOptions, library: Library, profile: Profile) -> Reque
             else None,
         ),
         profile=profile,
-        spans=[_span(text) for text in typed.window],
+        typed=typed,
         marker=marker,
         ops=typed.ops,
         meter=meter,
@@ -86,15 +93,35 @@ def request_of(typed: TraceOptions, library: Library, profile: Profile) -> Reque
     )
 
 
+def spans_of(typed: TraceOptions, how: HowRead) -> list[Span]:
+    """Return the windows that were asked for, in seconds from the first sample."""
+
+    def seconds(text: str) -> float:
+        if ":" not in text:
+            number = options.number("--window", text, "s")
+            return round(number - how.origin_s, 9) if typed.absolute else number
+        clock = StampReader()
+        time_s = clock(text) if how.first_stamp and clock(how.first_stamp) is not None else None
+        if time_s is None:
+            problem = "is no time of day" if how.first_stamp else "needs a file with times of day"
+            raise InputError(f"--window: {text!r} {problem}.")
+        return round(time_s - how.origin_s, 9)
+
+    return [Span(*map(seconds, _ends(text))) for text in typed.window]
+
+
 def _optional(option: str, text: str | None, unit: str, *, zero: bool = False) -> float | None:
     return None if text is None else options.quantity(option, text, unit, zero=zero)
 
 
-def _span(text: str) -> Span:
-    parts = text.split(":")
+def _ends(text: str) -> tuple[str, str]:
+    parts = text.split(".." if ".." in text else ":")
     if len(parts) != 2:
-        raise InputError(f"--window: {text!r} is not START:END, in seconds from the first sample.")
-    return Span(*(options.number("--window", part, "s") for part in parts))
+        raise InputError(
+            f"--window: {text!r} is neither START:END in seconds, nor two times of day, as in "
+            "12:00:05..12:01:00."
+        )
+    return parts[0], parts[1]
 
 
 def _trigger(typed: TraceOptions) -> tuple[str | None, Marker]:

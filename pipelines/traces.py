@@ -1,7 +1,10 @@
 """From a recorded trace to metrics, through the same analysis as a capture."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -14,24 +17,17 @@ from joulelab.analysis.metrics import metrics_of
 from joulelab.analysis.model import Repeats
 from joulelab.analysis.rules import rule_checks
 from joulelab.analysis.tails import PROBED_EDGES, correction_marks, find_lag, probe_marks, settled
-from joulelab.analysis.timeline import Timeline
+from joulelab.analysis.timeline import Spans
 from joulelab.analysis.traced import Span, check_spans, marks_of, measure_span
 from joulelab.analysis.trigger import Pulses, Trigger, levels_for
 from joulelab.analysis.trust import trust_checks
 from joulelab.analysis.uncertainty import Floats, Quantity
 from joulelab.analysis.windows import Measured, Timing, calibrate
-from joulelab.configs.bench import Marker
+from joulelab.configs.profile import Profile
 from joulelab.errors import InputError
-from joulelab.instruments.formats.roles import (
-    Roles,
-    Samples,
-    assign_roles,
-    read_marker,
-    read_samples,
-)
-from joulelab.instruments.formats.trace import Channel, Trace
-from joulelab.pipelines.trace_request import Request
-from joulelab.records import Fault
+from joulelab.pipelines.readings import Readings
+from joulelab.pipelines.trace_request import Request, spans_of
+from joulelab.records import Fault, HowRead
 from joulelab.units import format_quantity
 
 _NO_TIMES: Floats = np.empty(0)
@@ -42,30 +38,61 @@ class TraceResult:
     ops: float
     windows: list[tuple[Span, Measured | Fault]]
     checks: list[Check]
-    repeats: Repeats | None  # None if the verdict is fail
-    metrics: dict[str, Quantity]
+    how: HowRead
+    repeats: Repeats | None = None  # None if the verdict is fail
+    metrics: dict[str, Quantity] = field(default_factory=dict)
 
 
 def analyse_trace(
-    trace: Trace, request: Request, *, name: str = "trace", envelope: Envelope | None = None
+    readings: Readings, request: Request, envelope: Envelope | None = None
 ) -> TraceResult:
-    """`name` tells this trace's errors from those of others."""
-    roles = assign_roles(trace, request.wishes)
-    own_marks = [Span(*mark) for mark in trace.marks if not request.spans and not roles.trigger]
-    spans = request.spans or own_marks
-    check_spans(spans)
-    trigger = _trigger(trace, roles.trigger, request.marker) if roles.trigger else None
-    rate_hz = roles.time if isinstance(roles.time, float) else None
-    timeline = Timeline(str(trace.path), rate_hz, request.max_gap_s)
-    integral = _integrate(
-        read_samples(trace, roles), timeline, marks_of(spans), trigger, envelope, _edges_of(spans)
-    )
+    return judge_traces([reduce_trace(readings, request, envelope=envelope)], request.profile)
 
-    checks = [Check("channels", "pass", roles.describe()), _file_check(trace, timeline, request)]
-    time_error_s = timeline.period_s
+
+def judge_traces(traces: Sequence[TraceResult], profile: Profile) -> TraceResult:
+    """Return the last of these, with the metrics of all their windows as repeats."""
+    outcomes = [outcome for trace in traces for _, outcome in trace.windows]
+    checks = list(dict.fromkeys(check for trace in traces for check in trace.checks))
+    faults = [each for each in outcomes if isinstance(each, Fault)]
+    checks += fault_checks(faults, len(outcomes), ("range", "readings", "signal"))
+    if verdict(checks) == "fail":
+        return replace(traces[-1], checks=checks)
+    windows = [each for each in outcomes if isinstance(each, Measured)]
+    # The repeats' timing is that of their first window, so the least certain comes first.
+    windows.sort(key=lambda window: (-window.timing.tolerance, -window.timing.repeated_s))
+    if any(window.accuracy is None for window in windows):
+        windows = [replace(w, reading_w=w.power_w, accuracy=None) for w in windows]
+    repeats = Repeats(windows)
+    checks += [*trust_checks(repeats, profile), *rule_checks(repeats, profile, [None])]
+    return replace(traces[-1], checks=checks, repeats=repeats, metrics=metrics_of(repeats))
+
+
+def reduce_trace(
+    readings: Readings,
+    request: Request,
+    *,
+    name: str = "trace",
+    scope: str = "trace",
+    envelope: Envelope | None = None,
+) -> TraceResult:
+    """Return a trace's windows, without metrics. `name` tells this trace from all others, and
+    `scope` those whose meter, supply and shunt may be the same."""
+    trigger = _trigger(readings, request) if "marker" in readings.columns else None
+    parts = readings.parts()
+    parts = chain([next(parts)], parts)  # the file's clock is known from here on
+    how = readings.how()
+    own_marks = [Span(*mark) for mark in how.marks if not request.typed.window and not trigger]
+    spans = spans_of(request.typed, how) or own_marks
+    with _hinting_at_the_clock(how, request):
+        check_spans(spans)
+    integral = _integrate(readings, parts, marks_of(spans), trigger, envelope, _edges_of(spans))
+
+    how = readings.how()
+    checks = [Check("channels", "pass", how.channels), _file_check(how, request)]
+    time_error_s = how.period_s
     if trigger is not None:
-        pulses = trigger.pulses(integral.end_s, timeline.period_s)
-        spans, time_error_s = _windows_of(trace, pulses, checks), pulses.error_s
+        pulses = trigger.pulses(integral.end_s, how.period_s)
+        spans, time_error_s = _windows_of(readings.path, pulses, checks), pulses.error_s
     elif own_marks:
         checks.append(Check("markers", "pass", f"{len(spans)} windows, from the file's own marks."))
     if not spans:
@@ -77,56 +104,77 @@ def analyse_trace(
         one = format_quantity(time_error_s, "s")
         detail = f"A window's length is taken as good to one reading, {one}; see --time-error."
         checks.append(Check("time error", "unchecked", detail))
+    ops = request.ops or (how.ops if own_marks else None)
+    if ops is None:
+        checks.append(Check("ops", "unchecked", "One operation in a window is assumed; see --ops."))
 
-    ops = request.ops or (trace.ops if own_marks else None) or 1
-    timing = Timing(name, time_error_s, request.meter.time_base if request.meter else 0.0)
+    timing = Timing(scope, time_error_s, request.meter.time_base if request.meter else 0.0)
     lengths_s = [span.end_s - span.start_s for span in spans]
     # Pulses of the very same number of samples may all meet the samples at the same phase.
-    locked = len(spans) > 1 and max(lengths_s) - min(lengths_s) < timeline.period_s / 2
+    locked = len(spans) > 1 and max(lengths_s) - min(lengths_s) < how.period_s / 2
     if trigger is not None and locked and request.time_error_s is None:
-        timing = replace(timing, repeated_s=timeline.period_s)
-    stated_v = roles.voltage if isinstance(roles.voltage, float) else None
-    outcomes = [
-        measure_span(f"{name} {span}", span, ops, integral, stated_v, timing, alone=len(spans) == 1)
-        for span in spans
-    ]
+        timing = replace(timing, repeated_s=how.period_s)
+    with _hinting_at_the_clock(how, request):
+        outcomes = [
+            measure_span(
+                f"{name} {span}",
+                span,
+                ops or 1,
+                integral,
+                how.voltage_v,
+                timing,
+                alone=len(spans) == 1,
+            )
+            for span in spans
+        ]
     valid = {n: each for n, each in enumerate(outcomes) if isinstance(each, Measured)}
     own_spans = [spans[number] for number in valid]
-    if valid and (lag := find_lag(own_spans, integral, timeline.period_s)):
+    if valid and (lag := find_lag(own_spans, integral, how.period_s)):
         marks_s = np.append(_edges_of(own_spans), correction_marks(own_spans, lag, integral.end_s))
-        again = Timeline(str(trace.path), rate_hz, request.max_gap_s)
-        exact = _integrate(read_samples(trace, roles), again, np.sort(marks_s))
+        exact = _integrate(readings, readings.parts(), np.sort(marks_s))
         corrected, check = settled(own_spans, list(valid.values()), lag, exact)
         checks.append(check)
         for number, window in zip(valid, corrected, strict=True):
             outcomes[number] = window
-    outcomes = _with_meter(outcomes, roles, request, name)
-    faults = [each for each in outcomes if isinstance(each, Fault)]
-    checks += fault_checks(faults, len(spans), ("range", "readings", "signal"))
-    windows = list(zip(spans, outcomes, strict=True))
-    if verdict(checks) == "fail":
-        return TraceResult(ops, windows, checks, None, {})
-    repeats = Repeats([each for each in outcomes if isinstance(each, Measured)])
-    checks += trust_checks(repeats, request.profile)
-    checks += rule_checks(repeats, request.profile, [None])
-    return TraceResult(ops, windows, checks, repeats, metrics_of(repeats))
+    outcomes = _with_meter(outcomes, how, request, name, scope)
+    return TraceResult(ops or 1, list(zip(spans, outcomes, strict=True)), checks, how)
 
 
-def _trigger(trace: Trace, channel: Channel, marker: Marker) -> Trigger:
-    levels = levels_for(read_marker(trace, channel), marker)
+@contextmanager
+def _hinting_at_the_clock(how: HowRead, request: Request) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if (
+            not how.origin_s
+            or how.first_stamp
+            or not request.typed.window
+            or "the trace" not in str(error)
+        ):
+            raise
+        way = "without" if request.typed.absolute else "with"
+        raise InputError(
+            f"{error} By the file's own clock that sample is at {how.origin_s:.12g} s; windows are "
+            f"by {'the first sample' if request.typed.absolute else 'that clock'} {way} --absolute."
+        ) from None
+
+
+def _trigger(readings: Readings, request: Request) -> Trigger:
+    marker = request.marker
+    levels = levels_for(readings.markers(), marker)
     if levels is None:
         cause = (
             "never crosses the threshold"
             if marker.threshold is not None
             else "has not two clear levels; give --trigger CH:THRESHOLD"
         )
-        raise InputError(f"{trace.path}: the marker {channel.name!r} {cause}.")
+        raise InputError(f"{readings.path}: the marker {request.wishes.trigger!r} {cause}.")
     return Trigger(levels, marker)
 
 
 def _integrate(
-    samples: Iterable[Samples],
-    timeline: Timeline,
+    readings: Readings,
+    parts: Iterable[Spans],
     marks_s: Floats,
     trigger: Trigger | None = None,
     envelope: Envelope | None = None,
@@ -134,22 +182,18 @@ def _integrate(
 ) -> Integral:
     """Exact at `marks_s`, at the trigger's edges, and around the first of those or of `edges_s`."""
     integral, unprobed = Integral(), PROBED_EDGES
-    chunks = (
-        (each.time_s, [c for c in (each.power_w, each.voltage_v, each.marker) if c is not None])
-        for each in samples
-    )
-    for part in timeline.spans(chunks):
-        power_w, *others = part.columns
+    for part in parts:
+        columns = dict(zip(readings.columns, part.columns, strict=True))
         if trigger is not None:
-            edges_s = trigger.feed(part.edges_s[:-1], others.pop())
+            edges_s = trigger.feed(part.edges_s[:-1], columns["marker"])
         if unprobed > 0 and len(edges_s):
-            probes_s = probe_marks(edges_s[:unprobed], timeline.period_s)
+            probes_s = probe_marks(edges_s[:unprobed], readings.how().period_s)
             marks_s, unprobed = np.sort(np.append(marks_s, probes_s)), unprobed - len(edges_s)
         due_s = marks_s[slice(*np.searchsorted(marks_s, part.edges_s[[0, -1]]))]
         due_s, edges_s = np.sort(np.append(due_s, edges_s)), _NO_TIMES
-        integral.add(part.edges_s, power_w, others[0] if others else None, due_s)
+        integral.add(part.edges_s, columns["power_w"], columns.get("voltage_v"), due_s)
         if envelope is not None:
-            envelope.add(part.edges_s, power_w)
+            envelope.add(part.edges_s, columns["power_w"])
     return integral
 
 
@@ -157,13 +201,11 @@ def _edges_of(spans: Sequence[Span]) -> Floats:
     return np.sort([time_s for span in spans for time_s in (span.start_s, span.end_s)])
 
 
-def _windows_of(trace: Trace, pulses: Pulses, checks: list[Check]) -> list[Span]:
+def _windows_of(path: Path, pulses: Pulses, checks: list[Check]) -> list[Span]:
     """A pulse that the trace cuts off has lost operations, so it counts only for want of others."""
     spans = pulses.whole or [span for span in pulses.cut_off if span.start_s > 0]
     if not spans:
-        raise InputError(
-            f"{trace.path}: the marker has no pulse. Check its channel and --polarity."
-        )
+        raise InputError(f"{path}: the marker has no pulse. Check its channel and --polarity.")
     notes = [f"Windows from the marker: {len(spans)}."]
     if pulses.glitches:
         notes.append(
@@ -182,7 +224,7 @@ def _windows_of(trace: Trace, pulses: Pulses, checks: list[Check]) -> list[Span]
 
 
 def _with_meter(
-    outcomes: list[Measured | Fault], roles: Roles, request: Request, name: str
+    outcomes: list[Measured | Fault], how: HowRead, request: Request, name: str, scope: str
 ) -> list[Measured | Fault]:
     meter, valid = request.meter, [each for each in outcomes if isinstance(each, Measured)]
     if meter is None or not valid:
@@ -194,19 +236,21 @@ def _with_meter(
             "Give `voltage_range` and `current_range` in the meter's config, or use --accuracy."
         )
     full_scale_w = (meter.voltage_range or 0) * (meter.current_range or 0) * meter.range_factor
-    from_file = isinstance(roles.voltage, float) and request.wishes.voltage is None
+    from_file = how.voltage_v is not None and request.wishes.voltage is None
     tolerances = {**request.tolerances, **({"supply voltage": None} if from_file else {})}
     accuracy = Accuracy(
-        meter=meter.serial or name,
+        meter=meter.serial or scope,
         range=f"{meter.voltage_range} V {meter.current_range} A",
         reading_share=sheet.reading,
-        range_w=sheet.range * full_scale_w + sheet.floor_w(voltage_v, roles.shunt_ohm),
-        tolerances=tuple(Tolerance(label, name, share) for label, share in tolerances.items()),
+        range_w=sheet.range * full_scale_w + sheet.floor_w(voltage_v, request.wishes.shunt_ohm),
+        tolerances=tuple(Tolerance(label, scope, share) for label, share in tolerances.items()),
         drift=stated_drift(meter, full_scale_w),
     )
 
     def metered(window: Measured) -> Measured:
-        window = replace(window, accuracy=accuracy, sitting=name)
+        current_a = window.reading_w / window.voltage_v if window.voltage_v else 0.0
+        share = sheet.reading_at(current_a, meter.current_range)
+        window = replace(window, accuracy=replace(accuracy, reading_share=share), sitting=name)
         if meter.serial is None or not request.calibrations:
             return window
         if request.day is None:
@@ -218,16 +262,15 @@ def _with_meter(
     return [metered(each) if isinstance(each, Measured) else each for each in outcomes]
 
 
-def _file_check(trace: Trace, timeline: Timeline, request: Request) -> Check:
-    flaws = [flaw for flaw in trace.flaws if not (request.spans and "--window" in flaw)]
-    if timeline.gaps:
-        length_s, start_s = timeline.longest_gap
+def _file_check(how: HowRead, request: Request) -> Check:
+    flaws = [flaw for flaw in how.flaws if not (request.typed.window and "--window" in flaw)]
+    if how.gaps:
+        length_s, start_s = how.longest_gap
         flaws.append(
-            f"Gaps in time: {timeline.gaps}, the longest {format_quantity(length_s, 's')} from "
+            f"Gaps in time: {how.gaps}, the longest {format_quantity(length_s, 's')} from "
             f"{start_s:.9g} s. They count as lost readings; --max-gap sets what a gap is."
         )
     if flaws:
-        flaws.append("The result lacks whatever the file does: check it, or export it again.")
-    period = format_quantity(timeline.period_s, "s")
-    whole = f"{timeline.readings} readings, {period} apart, with no gap."
+        flaws.append("The result may be wrong by that: check the file, or export it again.")
+    whole = f"{how.readings} readings, {format_quantity(how.period_s, 's')} apart, with no gap."
     return Check("file", "warn" if flaws else "pass", " ".join(flaws) or whole)

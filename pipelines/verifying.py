@@ -16,7 +16,7 @@ from joulelab.pipelines import trees
 from joulelab.pipelines.benchmarks import ImportedBenchmarks
 from joulelab.pipelines.foreign_runs import ImageRun
 from joulelab.pipelines.gaps import gaps_in
-from joulelab.pipelines.ledger import LEDGER, parse_entry
+from joulelab.pipelines.ledger import LEDGER, entry_text, parse_entry
 from joulelab.pipelines.store import (
     IMPORTING,
     MANIFEST,
@@ -139,16 +139,20 @@ class Checker:
         for sure, text in gaps_in([record for _, record in found.values()]):
             state: State = "missing" if sure else "incomplete"
             self.verdict.findings.append(Finding(state, str(self._shown_as / bench), text))
-        self._ledger(bench, {*found, *(folder.name for folder in folders)}, keys)
+        records = {name: record for name, (_, record) in found.items()}
+        self._ledger(bench, {**dict.fromkeys(folder.name for folder in folders), **records}, keys)
 
-    def _ledger(self, bench: Name, present: set[str], keys: set[str] | None) -> None:
+    def _ledger(
+        self, bench: Name, present: dict[str, Stored | None], keys: set[str] | None
+    ) -> None:
         with self._reading(bench / LEDGER):
             names = self._tree.entries(bench / LEDGER) if self._tree.has(bench / LEDGER) else {}
             for name in names:
+                text = trees.content(self._tree, name) if RECORD_NAME.match(name.name) else b""
                 if name.name in present or not RECORD_NAME.match(name.name):
-                    continue
-                entry = parse_entry(name.name, trees.content(self._tree, name))
-                if keys is None or keys & entry.series.keys():
+                    if (record := present.get(name.name)) and text != entry_text(record):
+                        self._note("damaged", name, "It is not that record's entry. Delete it.")
+                elif keys is None or keys & parse_entry(name.name, text).series.keys():
                     remedy = f"If that is meant, delete {LEDGER}/{name.name} too."
                     self._note("missing", bench / name.name, f"The ledger lists it. {remedy}")
 

@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from joulelab.instruments.meters.meter import Columns
-from joulelab.pipelines.ledger import LEDGER, entry_for
+from joulelab.pipelines.ledger import LEDGER, entry_text
 from joulelab.pipelines.store import (
     CODE,
     MANIFEST,
@@ -172,7 +172,7 @@ def publish(folder: Path, manifest: Stored) -> Path:
     whole = folder.rename(folder.with_name(manifest.id))
     _flush(folder.parent)
     (folder.parent / LEDGER).mkdir(exist_ok=True)
-    (folder.parent / LEDGER / manifest.id).write_text(entry_for(manifest).model_dump_json() + "\n")
+    (folder.parent / LEDGER / manifest.id).write_bytes(entry_text(manifest))
     return whole
 
 

@@ -80,8 +80,8 @@ def _paragraph(mark: str, place: str, results: Sequence[Result]) -> Iterator[str
 
 def _imports(bench: str, results: Sequence[Result]) -> Iterator[str]:
     yield f"The results under {bench} are imported: they were recorded by other means."
-    if traces := [result for result in results if result.imported]:
-        files = listed(result.imported and result.imported.file for result in traces)
+    if traces := [result for result in results if result.imports]:
+        files = listed(each.record.file for result in traces for each in result.imports)
         yield f"Their power traces ({files}) were analysed with joulelab {__version__}."
         windows = [w for result in traces if result.repeats for w in result.repeats.windows]
         if limits := _limits(windows):

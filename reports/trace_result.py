@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import timedelta
 
 from joulelab.analysis.checks import Check, conformity, verdict
 from joulelab.analysis.traced import Span
 from joulelab.analysis.uncertainty import Quantity, parts_of
 from joulelab.analysis.windows import Measured
-from joulelab.records import Fault
+from joulelab.records import Fault, HowRead
 from joulelab.reports.labels import METRIC_LABELS
 from joulelab.reports.rounding import error_alone, with_interval
 from joulelab.units import format_quantity
@@ -20,7 +21,11 @@ _SHOWN_WINDOWS = 20
 
 
 def trace_json(
-    ops: float, windows: Windows, checks: Sequence[Check], metrics: dict[str, Quantity]
+    ops: float,
+    windows: Windows,
+    checks: Sequence[Check],
+    metrics: dict[str, Quantity],
+    how: HowRead,
 ) -> str:
     rows = []
     for span, outcome in windows:
@@ -30,6 +35,8 @@ def trace_json(
             {
                 "start_s": span.start_s,
                 "end_s": span.end_s,
+                "clock_start_s": how.origin_s + span.start_s,
+                "clock_end_s": how.origin_s + span.end_s,
                 "ops": ops,
                 "power_w": power_w,
                 "energy_j": energy_j,
@@ -48,7 +55,22 @@ def trace_json(
     return json.dumps(document, indent=1, allow_nan=False)
 
 
-def print_trace(windows: Windows, checks: Sequence[Check], metrics: dict[str, Quantity]) -> None:
+def _by_its_clock(span: Span, how: HowRead) -> str:
+    ends_s = (how.origin_s + span.start_s, how.origin_s + span.end_s)
+    if how.first_stamp is None:
+        return ":".join(f"{time_s:.14g}" for time_s in (round(each, 9) for each in ends_s))
+    return "..".join(
+        str(timedelta(seconds=round(time_s % 86_400, 3))).removesuffix("000") for time_s in ends_s
+    )
+
+
+def print_trace(
+    ops: float,
+    windows: Windows,
+    checks: Sequence[Check],
+    metrics: dict[str, Quantity],
+    how: HowRead,
+) -> None:
     from joulelab.reports.terminal import print_checks, print_table  # rich is slow to load
 
     rows = [
@@ -61,7 +83,14 @@ def print_trace(windows: Windows, checks: Sequence[Check], metrics: dict[str, Qu
         else [str(span), "void", ""]
         for span, each in windows[:_SHOWN_WINDOWS]
     ]
-    print_table(["window (s)", "power", "energy/op"], rows, range(1, 3))
+    header = ["window (s)", "power", "energy/op", "operations"]
+    rows = [[*row, f"{ops:g}"] for row in rows]
+    if how.origin_s:
+        header.append("by the file's clock")
+        rows = [
+            [*row, _by_its_clock(span, how)] for row, (span, _) in zip(rows, windows, strict=False)
+        ]
+    print_table(header, rows, range(1, 4))
     if len(windows) > _SHOWN_WINDOWS:
         print(f"and {len(windows) - _SHOWN_WINDOWS} more, which --json lists")
     if metrics:

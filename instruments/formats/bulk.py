@@ -3,12 +3,12 @@
 import copy
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv as arrow_csv
+import polars as pl
 
-from joulelab.instruments.formats.aligned import parse_aligned
 from joulelab.instruments.formats.cells import MISSING
 from joulelab.instruments.formats.layout import SPACES, Layout
 from joulelab.instruments.formats.stamps import StampReader
@@ -37,40 +37,42 @@ def parse_block(
         return None
     if layout.delimiter == SPACES:
         block = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t\r]+$", b"", block))
-    decimal = marks.pop()
-    if len(numbers) == len(columns) and (
-        aligned := parse_aligned(block, lines, layout.delimiter, layout.width, decimal, columns)
-    ):
-        return dict(aligned)
-    quoted = b'"' in block
-    names = list(map(str, range(layout.width)))
-    try:
-        table = arrow_csv.read_csv(
-            pa.py_buffer(block),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=layout.delimiter, quote_char='"' if quoted else False),
-            arrow_csv.ConvertOptions(
-                column_types={
-                    str(index): pa.string() if column.is_stamp else pa.float64()
-                    for index, column in columns.items()
-                },
-                include_columns=list(map(str, columns)),
-                decimal_point=decimal,
-                null_values=_NULLS,
-            ),
-            memory_pool=pa.system_memory_pool(),  # Arrow's own gives pages back after each block
-        )
-    except pa.ArrowInvalid:
-        return None
-    # A stray quote would swallow the lines up to the next one.
-    if not len(table) or table[str(first)].null_count or (len(table) < lines and quoted):
-        return None
-    return {
-        index: table[str(index)].to_pylist()
-        if column.is_stamp
-        else np.concatenate([_floats(part) for part in table[str(index)].chunks if len(part)])
-        for index, column in columns.items()
-    }
+    if re.search(rb"\n\r?\n", block[:4096]):
+        block = re.sub(rb"(?m)^\r?\n", b"", block)
+        lines = block.count(b"\n")
+    kinds = {i: pl.Float64 for i, column in columns.items() if not column.is_stamp}
+    read = partial(
+        pl.read_csv,
+        block,
+        has_header=False,
+        separator=layout.delimiter,
+        quote_char='"' if b'"' in block else None,
+        decimal_comma=marks == {","},
+        schema={str(index): kinds.get(index, pl.String) for index in range(layout.width)},
+        columns=sorted(columns),
+    )
+    for nulls in (None, _NULLS):  # naming them slows it down
+        with suppress(pl.exceptions.PolarsError):
+            if marks == {","} and b"." in block:  # polars would take a point for a decimal mark too
+                text = read(schema=dict.fromkeys(map(str, range(layout.width)), pl.String))
+                if any(text[str(i)].str.contains(".", literal=True).any() for i in kinds):
+                    return None
+            table = dict(zip(sorted(columns), read(null_values=nulls).get_columns(), strict=True))
+            # A stray quote swallows lines, and a lone column's blank line is no lost reading.
+            if len(table[first]) != lines or table[first].has_nulls():
+                return None
+            is_whole = len(table) == layout.width and not table[max(table)].has_nulls()
+            if (
+                not is_whole
+                and b'"' not in block
+                and block.count(layout.delimiter.encode()) != lines * (layout.width - 1)
+            ):
+                return None  # a short line was padded, or a long one's end dropped
+            return {
+                i: each.to_numpy() if i in kinds else each.fill_null("").to_list()
+                for i, each in table.items()
+            }
+    return None
 
 
 def values_of(
@@ -89,13 +91,3 @@ def values_of(
         values[index] = column
     stamps.update(advanced)
     return [values[channel.number - 1] for channel in channels]
-
-
-def _floats(part: pa.Array) -> Floats:
-    """From the buffers, as pyarrow's own conversion imports pandas where that is installed."""
-    present, data = part.buffers()
-    values = np.frombuffer(data, count=len(part))
-    if not part.null_count:
-        return values
-    bits = np.unpackbits(np.frombuffer(present, np.uint8), count=len(part), bitorder="little")
-    return np.where(bits, values, np.nan)

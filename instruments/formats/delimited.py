@@ -32,7 +32,7 @@ _PIECE_BYTES = 1 << 16  # so that one odd line sends only its neighbours down th
 _HEAD_LINES = 3000
 
 
-def open_delimited(path: Path) -> Trace:
+def open_delimited(path: Path, decimal: str = "") -> Trace:
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     encoding = encoding_of(head)
@@ -44,7 +44,8 @@ def open_delimited(path: Path) -> Trace:
         lines.pop()
     lines = lines[:_HEAD_LINES]
     delimiter = find_delimiter(lines)
-    layout = find_layout([cells_of(line, delimiter) for line in lines], delimiter)
+    head_rows = [cells_of(line, delimiter) for line in lines]
+    layout = find_layout(head_rows, delimiter, decimal)
     if layout is None:
         raise InputError(f"{path} holds no rows of numbers.")
     if 0 < len(layout.header) <= max(layout.columns) and (
@@ -61,22 +62,21 @@ def open_delimited(path: Path) -> Trace:
 
     def read(channels: Sequence[Channel]) -> Iterator[list[Floats]]:
         trace.flaws.clear()
-        rows = RowReader(path, layout, channels)
+        rows, lines_read = RowReader(path, layout, channels), 0
         parts = blocks(path, encoding, layout, _BLOCK_BYTES, trace.flaws)
-        for (line, _, block), parsed in ahead(
+        for (line, count, block), parsed in ahead(
             lambda part: parse_block(part[2], part[1], layout, channels), parts, _WORKERS
         ):
             values = values_of(parsed, channels, rows.stamps)
             if values is None:
                 pieces = list(_read_pieces(block, line, layout, channels, rows))
                 values = [np.concatenate(each) for each in zip(*pieces, strict=True)]
+            lines_read += count
             if len(values[0]):
                 yield values
-        trace.flaws += rows.flaws
+        trace.flaws += rows.flaws(lines_read)
 
-    trace = Trace(
-        path, [column.channel for column in layout.columns.values()], read, layout.rate_hz
-    )
+    trace = layout.trace(path, read, head_rows)
     return trace
 
 

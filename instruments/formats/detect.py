@@ -6,6 +6,7 @@ from pathlib import Path
 from joulelab.errors import InputError
 from joulelab.instruments.formats import energyrunner, jls, lpm01a, ppk2, ptdaemon, sigrok
 from joulelab.instruments.formats.delimited import open_delimited
+from joulelab.instruments.formats.makers import recognise_maker
 from joulelab.instruments.formats.streams import opened_zip
 from joulelab.instruments.formats.trace import Channel, Floats, Trace
 
@@ -16,13 +17,17 @@ _REFUSED = {
 }
 
 
-def open_trace(path: Path) -> Trace:
+def open_trace(path: Path, sheet: str | None = None, decimal: str | None = None) -> Trace:
+    """`sheet` chooses within a workbook, and `decimal` states a table's decimal mark."""
     if path.is_fifo() or path.is_char_device():  # it is read more than once
         raise InputError(f"{path} is a pipe or a device; save the trace to a file first.")
     try:
-        trace = _open(path)
+        trace = _open(path, sheet, decimal or "")
     except OSError as error:
         raise _unreadable(path, error) from None
+    if sheet is not None and not trace.origin.startswith("the sheet"):
+        raise InputError(f"--sheet is for a workbook, and {path} is none.")
+    recognise_maker(trace)
     unguarded = trace.read
 
     def read(channels: Sequence[Channel]) -> Iterator[list[Floats]]:
@@ -39,13 +44,13 @@ def _unreadable(path: Path, error: OSError) -> InputError:
     return InputError(f"{error.filename or path}: {error.strerror or error}.")
 
 
-def _open(path: Path) -> Trace:
+def _open(path: Path, sheet: str | None, decimal: str) -> Trace:
     if path.is_dir():
         return energyrunner.open_folder(path)
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _open_zip(path)
+        return _open_zip(path, sheet, decimal)
     if head.startswith(b"PAR1") and b"\0" in head:
         from joulelab.instruments.formats.parquet import open_parquet
 
@@ -63,10 +68,10 @@ def _open(path: Path) -> Trace:
     ):
         if recognises(head):
             return opener(path)
-    return open_delimited(path)
+    return open_delimited(path, decimal)
 
 
-def _open_zip(path: Path) -> Trace:
+def _open_zip(path: Path, sheet: str | None, decimal: str) -> Trace:
     with opened_zip(path) as archive:
         names = set(archive.namelist())
     if {"version", "metadata"} <= names:
@@ -76,7 +81,7 @@ def _open_zip(path: Path) -> Trace:
     if "[Content_Types].xml" in names and any(name.startswith("xl/") for name in names):
         from joulelab.instruments.formats.xlsx import open_xlsx
 
-        return open_xlsx(path)
+        return open_xlsx(path, sheet, decimal)
     raise InputError(
         f"{path} is a ZIP archive, but no sigrok session, PPK2 session or xlsx workbook."
     )

@@ -12,12 +12,13 @@ _BASES = {
     "A": r"a|amps?|amperes?",
     "V": r"v|volts?",
     "W": r"w|watts?",
+    "J": r"j|joules?|w[·*]?s|w[·*]?h",
 }
 # Case tells nothing in a header, and no meter in this field reads megawatts.
 _PREFIXES = {"": 0, "k": 3, "kilo": 3, "m": -3, "milli": -3, "u": -6, "µ": -6, "μ": -6,
              "micro": -6, "n": -9, "nano": -9, "p": -12, "pico": -12}  # fmt: skip
 _WHOLE = {"millis": "1e-3", "micros": "1e-6", "min": "60", "minutes": "60", "h": "3600",
-          "hours": "3600"}  # fmt: skip
+          "hours": "3600", "d": "86400", "day": "86400", "days": "86400"}  # fmt: skip
 
 MAX_CELL_CHARS = 500  # a longer one is text. The patterns take time with the square of its length.
 
@@ -25,14 +26,16 @@ _NOT_UNITS = ("Pa", "PV", "pv", "PW", "pw")  # pascal, photovoltaic, pulse width
 
 # Words may follow the brackets, but no factor: `I (A) x1000` is not in amperes.
 _BRACKETED = re.compile(
-    r"(.*?)[\s_]*[(\[{]\s*([^()\[\]{}]*?)\s*[)\]}]((?:[\s_]*(?:ch\d|[^\W\d_]))*)[\s:]*",
+    r"(.*?)[\s_]*[(\[{]\s*([^()\[\]{}]*?)\s*[)\]}]((?:[\s_-]*(?:ch\d|[^\W\d_]))*)[\s:]*",
     re.IGNORECASE,
 )
 _SUFFIXED = re.compile(
     r"(.+?)(?:\s+in\s+|\s*[_/ .,:-]\s*)((?:(?:milli|micro|nano|kilo)[ _-])?[^\W\d_]+(?: dc)?)",
     re.IGNORECASE,
 )
-_JOINED = re.compile(r"(CH\d|(?:[Tt]ime(?:stamp)?|[Cc]urrent|[Pp]ower|[Vv]oltage)(?=.?[A-Z]))(\w+)")
+_JOINED = re.compile(
+    r"(CH\d|(?:[Tt]ime(?:stamp)?|[Cc]urrent|[Pp]ower|[Vv]oltage|[Ee]nergy)(?=.?[A-Z]))(\w+)"
+)
 # `Current m A` may be in mA, and `samples per s` is no time.
 _LOOSE_END = re.compile(r".+[\W_]([mμunk]|per)", re.IGNORECASE)
 # `Channel A` is no current, `ADC` is a converter's count, and `power_min` is not in minutes.
@@ -60,7 +63,7 @@ def unit_of(text: str) -> Unit | None:
     for base, spellings in _BASES.items():
         match = re.fullmatch(rf"({'|'.join(_PREFIXES)})(?:(?<=.)[ _-])?(?:{spellings})", word)
         if match:
-            return Unit(base, Decimal(10) ** _PREFIXES[match[1]])
+            return Unit(base, Decimal(10) ** _PREFIXES[match[1]] * (3600 if word[-1] == "h" else 1))
     return None
 
 
@@ -84,5 +87,7 @@ def split_header(header: str) -> tuple[str, Unit | None]:
             or (unit.base == "A" and stem.lower() in ("power", "voltage", "pressure", "n"))
         )
         return (header, None) if doubtful else (stem, unit)
-    whole = unit_of(header) if header.lower() not in ("a", "adc", "min", "h") else None
+    whole = (
+        unit_of(header) if header.lower() not in ("a", "adc", "min", "h", "d", "day", "j") else None
+    )
     return header, whole

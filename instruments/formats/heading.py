@@ -1,11 +1,10 @@
-"""What the rows above a table say about it: names, units, and a scope's settings."""
+"""What the rows above a table say about it: its names and units."""
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
-from joulelab.instruments.formats.cells import kind_of, value_of
-from joulelab.instruments.formats.headers import TIME_WORDS, split_header, unit_of
+from joulelab.instruments.formats.cells import kind_of
+from joulelab.instruments.formats.headers import split_header, unit_of
 from joulelab.instruments.formats.trace import Unit
 
 Row = Sequence[str]
@@ -39,6 +38,8 @@ def find_heading(above: Sequence[Row], places: list[int]) -> tuple[list[str], li
         for row in map(trimmed, above)
         if len(row) >= min(places[-1] + 1, 2) and any(map(_has_letter, row))
     ]
+    # Nor is a comment a header unless it names units, or every column.
+    rows = [row for row in rows if not is_comment(row) or names_units(row) or len(row) > places[-1]]
     # A remark may stand between the header and the data.
     uncommented = [row for row in rows if not is_comment(row)]
     if uncommented and names_units(uncommented[-1]) and not names_units(rows[-1]):
@@ -81,27 +82,3 @@ def stated_unit(header: Row, units: Row, index: int) -> Unit | None:
     if unit and second and unit != second and not re.search(r"[ _][A-Za-z]$", text):
         return None
     return second or unit
-
-
-def scope_unit(top: Sequence[Row], places: list[int], index: int, name: str) -> Unit | None:
-    """Tektronix and Siglent scopes give the units in their preamble."""
-    is_time = index == places[0] and (not name or TIME_WORDS.search(name))
-    label = "horizontal units" if is_time else "vertical units"
-    row = next((row for row in top if cell_at(row, 0).lower() == label), [])
-    if is_time:
-        return unit_of(cell_at(row, 1))
-    if listed := re.findall(r"CH\d:\s*(\w+)", " ".join(row)):
-        return unit_of(listed[0]) if len(set(listed)) == 1 else None
-    # Where the preamble stands beside the data, each channel has its own to its left.
-    return unit_of(cell_at(row, index - places[0]))
-
-
-def scope_rate(header: Row, units: Row) -> float | None:
-    """Rigol scopes give no times, but the step: under `Increment`, or after `tInc =`."""
-    step = ""
-    with suppress(ValueError):
-        step = cell_at(units, [name.lower() for name in header].index("increment"))
-    if match := re.search(r"\btInc\s*=\s*([\d.eE+-]+)s?(?:;|$)", ";".join(header)):
-        step = match[1]
-    step_s = value_of(step, None)
-    return 1 / step_s if step_s is not None and 0 < step_s < float("inf") else None

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
 from joulelab.instruments.formats.cells import Kind, decimal_marks, kind_of, unit_in
 from joulelab.instruments.formats.headers import split_header, unit_of
@@ -15,13 +16,12 @@ from joulelab.instruments.formats.heading import (
     is_comment,
     names_units,
     rejoined,
-    scope_rate,
-    scope_unit,
     stated_unit,
     trimmed,
 )
+from joulelab.instruments.formats.names import names_quantity
 from joulelab.instruments.formats.stamps import has_two_fields
-from joulelab.instruments.formats.trace import Channel, Unit
+from joulelab.instruments.formats.trace import Channel, Read, Trace, Unit
 
 __all__ = ["DATA", "SPACES", "Column", "Layout", "find_layout", "trimmed", "usual_kinds"]
 
@@ -51,9 +51,12 @@ class Layout:
     width: int
     header: Row
     columns: dict[int, Column]  # by index from 0; only those with numbers or stamps
-    rate_hz: float | None
     units: Row
     delimiter: str
+
+    def trace(self, path: Path, read: Read, head: Sequence[Row]) -> Trace:
+        channels = [column.channel for column in self.columns.values()]
+        return Trace(path, channels, read, head=head, header=self.header, first_row=self.first_row)
 
 
 def usual_kinds(rows: Sequence[Row]) -> list[Kind]:
@@ -76,12 +79,15 @@ def usual_kinds(rows: Sequence[Row]) -> list[Kind]:
         alike = all(a == b or "empty" in (a, b) for a, b in zip(shape, kinds, strict=False))
         if alike and kinds[first] in shape[first : first + 1]:
             kinds += ["empty"] * (len(shape) - len(kinds))
-            for index, kind in enumerate(shape[first:], first):
-                kinds[index] = kind if kinds[index] == "empty" else kinds[index]
+            for index, kind in enumerate(shape):
+                # To the left of the table there may be a preamble, or a column that has ended.
+                is_new = kinds[index] == "empty" and (index > first or "text" not in shape)
+                kinds[index] = kind if is_new else kinds[index]
     return kinds
 
 
-def find_layout(rows: Sequence[Row], delimiter: str = ",") -> Layout | None:
+def find_layout(rows: Sequence[Row], delimiter: str = ",", decimal: str = "") -> Layout | None:
+    """`decimal` is the mark that the user has stated, if any."""
     kinds = usual_kinds(rows)
     places = [index for index, kind in enumerate(kinds) if kind in DATA]
     if not places:
@@ -101,7 +107,8 @@ def find_layout(rows: Sequence[Row], delimiter: str = ",") -> Layout | None:
     header, units = find_heading(rows[:first], places)
     if delimiter == SPACES and len(header) > width:
         header = rejoined(header, width)
-    marks = {index: decimal_marks({row[index] for row in data}) for index in places}
+    stated = ({decimal}, set[str]()) if decimal else None
+    marks = {index: stated or decimal_marks({row[index] for row in data}) for index in places}
     in_file = set().union(*(certain for certain, _ in marks.values()))
     following = _units_that_follow(data[:_SAMPLE_ROWS], header, places)
     columns = {}
@@ -115,13 +122,19 @@ def find_layout(rows: Sequence[Row], delimiter: str = ",") -> Layout | None:
             own = next(filter(None, map(unit_in, cells[:_SAMPLE_ROWS])), None)
             base = own.base if own else following.get(index)
             unit = Unit(base) if base else stated_unit(header, units, index)
-            unit = unit or scope_unit(rows[: first + 30], places, index, split_header(text)[0])
-        decimal, sure, doubt = _decimal_mark(cells, *marks[index], in_file, delimiter)
-        channel = Channel(index + 1, text or str(index + 1), unit)
-        columns[index] = Column(
-            channel, is_stamp, decimal, base, index in following, two_fields, sure, doubt
+        mark, sure, doubt = _decimal_mark(cells, *marks[index], in_file, delimiter)
+        # A unit in the cells gives no role: under `Sense`, 2W means two wires.
+        plain = (
+            False if base and index not in following and not names_quantity(text, base) else None
         )
-    return Layout(first, width, header, columns, scope_rate(header, units), units, delimiter)
+        first_stamp = cells[0] if is_stamp else None
+        channel = Channel(
+            index + 1, text or str(index + 1), unit, is_plain=plain, first_stamp=first_stamp
+        )
+        columns[index] = Column(
+            channel, is_stamp, mark, base, index in following, two_fields, sure, doubt
+        )
+    return Layout(first, width, header, columns, units, delimiter)
 
 
 def _first_row(rows: Sequence[Row], sound: list[int], places: list[int]) -> int:
@@ -169,10 +182,8 @@ def _decimal_mark(
     hundreds = any(re.fullmatch(r"\s*[+-]?[1-9]\d\d\s*", cell) for cell in cells)
     if sure:
         unsettled = doubtful - {decimal} if not hundreds else set()
-    elif delimiter == ";":
-        unsettled = doubtful if hundreds else set()
     else:
-        unsettled = doubtful - {"."}
+        unsettled = doubtful if delimiter == ";" else doubtful - {"."}
     examples = (cell.strip() for cell in cells if decimal_marks([cell])[1] & unsettled)
     return decimal, sure, next(examples, "") if unsettled else ""
 

@@ -37,7 +37,8 @@ def find_delimiter(lines: list[str]) -> str:
     last = [line for line in lines if line.strip(" \t,;")][-60:]
     scores: dict[str, tuple[int, int]] = {}
     for delimiter in ("\t", ";", "|", ",", SPACES):
-        if delimiter == SPACES and (scores.keys() - {","} or usual_kinds([[x] for x in last])):
+        is_settled = scores.keys() - {","} or scores.get(",", (0, 1))[1] == 0  # no text is left
+        if delimiter == SPACES and (is_settled or usual_kinds([[x] for x in last])):
             continue
         rows = [cells_of(line, delimiter) for line in last]
         kinds = usual_kinds(rows)
@@ -92,7 +93,7 @@ def blocks(
 def _utf8(path: Path, encoding: str, size: int) -> Iterator[bytes]:
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
-        if encoding == "utf-8-sig" and not re.search(rb"\r[^\n]", head):
+        if encoding == "utf_8_sig" and not re.search(rb"\r[^\n]", head):
             file.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
             # A small first block, as some callers want only a look at the start.
             yield file.read(min(size, HEAD_BYTES))

@@ -27,7 +27,7 @@ _HEAD_BYTES = 1 << 18
 _CUT_OFF = "\0cut off"  # no line holds a NUL
 
 _SAMPLES = re.compile(rb"^((?:[\r ]*+(?:\d{4}[+-]\d\d[\r ]*+)++(?:\n|\Z))++)", re.MULTILINE)
-_STAMP = re.compile(r"timestamp: *(\d{1,9})s +(\d{1,3})ms")
+_STAMP = re.compile(r"timestamp:[ <>]*(\d{1,9})s +(\d{1,3})ms")
 _EVENT = re.compile(r"event +(\d{1,9}) +(ris|fal)")
 _ACK = re.compile(r"ack +(\w+) *(.*)")
 _NUMBER = re.compile(r"(?:(?:vout|get) +)*(\d{1,9}(?:\.\d+)?) *(?:([umk])|([+-]\d\d?))? *(?:v|hz)?")

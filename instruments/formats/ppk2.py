@@ -24,6 +24,7 @@ _TIME, _CURRENT, _PACKED = "Timestamp(ms)", "Current(uA)", "D0-D7"
 _UNITS = {_TIME: Unit("s", Decimal("1e-3")), _CURRENT: Unit("A", Decimal("1e-6"))}
 _INPUTS = [f"D{bit}" for bit in range(8)]
 _FRAME = np.dtype([("current", "<f4"), ("inputs", ">u2")])
+_LOST_UA, _AWAKE_UA = 0.2, 1.0
 _BOTH = 3  # an input's two bits are 0 for no level, 1 for low, 2 for high, 3 for both
 _LETTERS = b"-01X"  # the same four in the export
 # Without inputs, the export is a CSV like any other.
@@ -48,6 +49,25 @@ class _Input:
         before = levels[np.maximum.accumulate(np.where(both, 0, np.arange(len(levels))))]
         self._level = before[-1]
         return np.where(both, 1 - before, levels)[1:]
+
+
+class Losses:
+    """The app stores a lost sample as 0.2 uA. That is a reading only where the load sleeps so
+    deeply that it makes no difference."""
+
+    def __init__(self) -> None:
+        self._last_ua = 0.0
+
+    def marked(self, current_ua: Floats) -> Floats:
+        """Return the next samples, with NaN for those that were lost."""
+        values = np.append(self._last_ua, current_ua)
+        stand_in = np.append(False, np.abs(current_ua - _LOST_UA) < 1e-8)
+        if not stand_in.any():
+            self._last_ua = values[-1]
+            return current_ua
+        before = values[np.maximum.accumulate(np.where(stand_in, 0, np.arange(len(values))))]
+        self._last_ua = before[-1]
+        return np.where(stand_in & (before > _AWAKE_UA), np.nan, values)[1:]
 
 
 def _channels(names: list[str]) -> list[Channel]:
@@ -78,14 +98,14 @@ def open_session(path: Path) -> Trace:
         trace.flaws.clear()
         if size % _FRAME.itemsize:
             trace.flaws.append("The last sample is cut off, and was left out.")
-        inputs = [_Input() for _ in channels]
+        inputs, losses = [_Input() for _ in channels], Losses()
         with opened_zip(path) as archive:
             for block in member_blocks(archive, ["session.raw"], CHUNK * _FRAME.itemsize):
                 frames = np.frombuffer(block, _FRAME, len(block) // _FRAME.itemsize)
                 yield [
                     each.levels(frames["inputs"] >> 2 * _INPUTS.index(channel.name) & 3)
                     if channel.name in _INPUTS
-                    else widened(frames["current"])
+                    else losses.marked(widened(frames["current"]))
                     for channel, each in zip(channels, inputs, strict=True)
                 ]
 
@@ -109,7 +129,7 @@ def open_export(path: Path) -> Trace:
     def read(channels: Sequence[Channel]) -> Iterator[list[Floats]]:
         trace.flaws.clear()
         wanted = [channel.name for channel in channels]
-        inputs, line = [_Input() for _ in channels], 2
+        inputs, line, losses = [_Input() for _ in channels], 2, Losses()
         for block in line_blocks(path, header.end()):
             if not block.endswith(b"\n") and _is_cut_off(block, columns):
                 trace.flaws.append(f"The last line ({line}) is cut off, and was left out.")
@@ -118,6 +138,8 @@ def open_export(path: Path) -> Trace:
                 parsed = _parse(block, columns, wanted)
             except ValueError:
                 raise _bad_row(path, block, line, columns, wanted) from None
+            if _CURRENT in wanted:
+                parsed[wanted.index(_CURRENT)] = losses.marked(parsed[wanted.index(_CURRENT)])
             yield [
                 each.levels(values) if name in _INPUTS else values
                 for name, each, values in zip(wanted, inputs, parsed, strict=True)

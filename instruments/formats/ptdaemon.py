@@ -7,8 +7,7 @@ then `Ch1,Watts,...` for each channel of a meter that has several.
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -16,6 +15,9 @@ from statistics import median
 import numpy as np
 
 from joulelab.errors import InputError
+from joulelab.instruments.formats.heading import trimmed
+from joulelab.instruments.formats.lines import cells_of
+from joulelab.instruments.formats.stamps import StampReader
 from joulelab.instruments.formats.trace import Channel, Floats, Trace, Unit
 from joulelab.text import encoding_of
 
@@ -23,7 +25,7 @@ _BASES = {"Watts": "W", "Volts": "V", "Amps": "A"}
 _FAILED = (-1.0, -2.0)  # not available, and missed
 _NO_MARK = ("", "notset")
 # The console's copy of a sample lacks `Time,`, and may start in the middle of another message.
-_START = re.compile(r"(\d\d)-(\d\d)-(\d{4}) (\d\d):(\d\d):(\d\d)\.(\d{3}),(?=Watts,)")
+_START = re.compile(r"((?:\d\d-\d\d-\d{4} |(?<=Time,)[^,]{6,12} )\d[\d:.]+(?: [AP]M)?),(?=Watts,)")
 _GROUP = re.compile(r",(Ch\d+),(?=Watts,)")
 _CHUNK_ROWS = 1 << 16
 _MAX_LINE = 10_000
@@ -33,8 +35,9 @@ _PERIOD_STEPS = 20_000
 
 @dataclass(frozen=True)
 class _Sample:
-    values: dict[str, float]  # by channel name; `Time` is in seconds from the first sample
+    values: dict[str, float]  # by channel name; `Time` is in seconds from the first midnight
     mark: str
+    stamp: str
 
 
 @dataclass
@@ -46,7 +49,18 @@ class _Run:
 
 def is_log(head: bytes) -> bool:
     text = head.decode(encoding_of(head), errors="replace")
+    text = "".join(map(_as_written, text.splitlines(keepends=True))) if "Watts" in text else ""
     return ",Watts," in text and ",Mark," in text and _START.search(text) is not None
+
+
+def _as_written(line: str) -> str:
+    """Return a line that a spreadsheet may have saved, as PTDaemon wrote it."""
+    parted = re.search(r'Watts"?([,;\t])', line)
+    if parted is None or (parted[0] == "Watts," and not line.rstrip().endswith(",")):
+        return line
+    cells = trimmed(cells_of(line.rstrip("\r\n"), parted[1]))
+    cells += [""] * (cells[-1] == "Mark")
+    return ",".join(cell.replace(",", ".") for cell in cells) + "\n" * line.endswith("\n")
 
 
 def open_log(path: Path) -> Trace:
@@ -54,15 +68,17 @@ def open_log(path: Path) -> Trace:
     runs: list[_Run] = []
     steps: list[float] = []
     names: dict[str, None] = {}
+    first: _Sample | None = None
     for sample in _samples(path, flaws):
-        time_s = sample.values["Time"]
+        first = first or sample
+        time_s = round(sample.values["Time"] - first.values["Time"], 6)
         names |= dict.fromkeys(sample.values)
         if runs and len(steps) < _PERIOD_STEPS:
             steps.append(time_s - runs[-1].last_s)
         if (not runs or runs[-1].mark != sample.mark) and len(runs) <= _MAX_RUNS:
             runs.append(_Run(sample.mark, time_s, time_s))
         runs[-1].last_s = time_s
-    if not runs:
+    if first is None:
         raise InputError(f"{path} is a PTDaemon log without a whole sample.")
     marks = _marks(runs, median(steps), flaws) if len(runs) > 1 else []
 
@@ -79,6 +95,9 @@ def open_log(path: Path) -> Trace:
         Channel(number, name, Unit(_BASES.get(name.split()[-1], "s")))
         for number, name in enumerate(names, 1)
     ]
+    # The total is the load's. On AC it is not volts times amperes.
+    channels = [replace(each, is_plain=each.name in ("Time", "Watts")) for each in channels]
+    channels[0] = replace(channels[0], first_stamp=first.stamp)
     trace = Trace(path, channels, read, marks=marks, flaws=list(flaws))
     return trace
 
@@ -86,14 +105,17 @@ def open_log(path: Path) -> Trace:
 def _samples(path: Path, flaws: list[str]) -> Iterator[_Sample]:
     with path.open("rb") as raw:
         encoding = encoding_of(raw.read(4096))
-    origin, mark, damaged, first_damaged = None, "", 0, 0
+    mark, damaged, first_damaged, stamps = "", 0, 0, StampReader()
     with path.open(encoding=encoding, errors="replace") as file:
-        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
+        lines = map(_as_written, iter(lambda: file.readline(_MAX_LINE), ""))
+        for number, line in enumerate(lines, 1):
             start = _START.search(line)
             if start is None and not re.match(r"Time,\d", line):
                 continue
             try:
                 stamp, values, text = _parse(line, start)
+                if (time_s := stamps(stamp)) is None:
+                    raise ValueError(stamp)
             except ValueError:
                 if not line.endswith("\n"):
                     flaws.append(f"The last line ({number}) is cut off, and was left out.")
@@ -102,24 +124,21 @@ def _samples(path: Path, flaws: list[str]) -> Iterator[_Sample]:
                 continue
             if line.endswith("\n") or not mark.startswith(text):  # else the mark is cut off
                 mark = text
-            origin = origin or stamp
-            yield _Sample({"Time": (stamp - origin).total_seconds(), **values}, mark)
+            yield _Sample({"Time": time_s, **values}, mark, stamp)
     if damaged:
         flaws.append(f"Damaged samples were skipped: {damaged}, first on line {first_damaged}.")
 
 
-def _parse(line: str, start: re.Match[str] | None) -> tuple[datetime, dict[str, float], str]:
+def _parse(line: str, start: re.Match[str] | None) -> tuple[str, dict[str, float], str]:
     if start is None or _START.search(line, start.end()):
         raise ValueError(line)
-    month, day, year, hour, minute, second, ms = map(int, start.groups())
-    stamp = datetime(year, month, day, hour, minute, second, 1000 * ms)  # noqa: DTZ001 - no zone
     total, *groups = _GROUP.split(line[start.end() :].strip())
     readings, mark = total.split(",Mark,", 1)
     values = _readings("", readings)
     for name, text in zip(groups[::2], groups[1::2], strict=True):
         values |= _readings(f"{name} ", text)
     # A line that is cut off inside a group's name leaves that much of it on the mark.
-    return stamp, values, re.sub(r",(C(h\d*(,\w*)?)?)?$", "", mark)
+    return start[1], values, re.sub(r",(C(h\d*(,\w*)?)?)?$", "", mark)
 
 
 def _readings(prefix: str, text: str) -> dict[str, float]:

@@ -14,6 +14,9 @@ from joulelab.instruments.formats.layout import Layout
 from joulelab.instruments.formats.stamps import StampReader
 from joulelab.instruments.formats.trace import Channel, Floats
 
+_MOST_DAMAGED = 0.02  # of the lines; beyond that the table is not what it was taken for
+_JUDGED_LINES = 50_000  # before the end of the file
+
 
 class RowReader:
     def __init__(self, path: Path, layout: Layout, channels: Sequence[Channel]) -> None:
@@ -33,9 +36,12 @@ class RowReader:
         self._read_first = self._reader(self._first, True)
         self._skipped = 0
         self._example = ""
+        self._damaged: list[str] = []  # only the first has its words
 
-    @property
-    def flaws(self) -> list[str]:
+    def flaws(self, lines: int) -> list[str]:
+        """Return what was read past in a table of so many lines. Too much damage is an error."""
+        if len(self._damaged) > _MOST_DAMAGED * lines:
+            raise InputError(f"{self._path}, {self._damaged[0]}")
         flaws = []
         for index, cell in self._doubts.items():
             column = self._layout.columns[index]
@@ -43,31 +49,37 @@ class RowReader:
                 thousands = column.mark_is_sure and column.decimal not in cell
                 flaws.append(
                     f"The mark in {cell!r} of the column {column.channel.name!r} was taken for "
-                    f"{'thousands' if thousands else 'decimals'}; if that is wrong, save the file "
-                    "with decimal points and no thousands separators."
+                    f"{'thousands' if thousands else 'decimals'}. Were it a "
+                    f"{'decimal mark' if thousands else 'thousands separator'}, the result is out "
+                    "by a factor of 1000; state the decimal mark with --decimal."
                 )
         if self._skipped:
             flaws.append(
                 f"Lines of text among the data were skipped: {self._skipped}, first "
                 f"{self._example}."
             )
+        if self._damaged:
+            flaws.append(
+                f"Damaged lines count as lost readings: {len(self._damaged)}, first "
+                f"{self._damaged[0]}"
+            )
         return flaws
 
     def read(self, rows: Iterable[tuple[int, Row]]) -> list[Floats]:
         """`rows` come with their line numbers."""
-        table = []
+        table: list[Sequence[float | None]] = []
         for line, row in rows:
-            cells = trimmed(row)
+            cells, width = trimmed(row), self._layout.width
             if not cells or is_comment(row) or cells in (self._layout.header, self._layout.units):
                 continue
-            extra = cells[max(self._layout.width, len(self._layout.header)) :]
+            extra, count = cells[max(width, len(self._layout.header)) :], len(cells)
             if extra and not self._is_remark(cells, extra):
-                raise InputError(
-                    f"{self._path}, line {line}: {len(cells)} cells, where the table has "
-                    f"{self._layout.width}. Do two lines run together, or does a number hold the "
-                    "column separator?"
+                cause = "Do two lines run together, or does a number hold the column separator?"
+                table.append(
+                    self._lost(line, f"{count} cells, where the table has {width}. {cause}")
                 )
-            cells += [""] * (self._layout.width + 1 - len(cells))
+                continue
+            cells += [""] * (width + 1 - count)
             values = [read(cells) for read in self._readers]
             if self._is_text(cells, values):
                 self._check_units(line, cells)
@@ -75,13 +87,20 @@ class RowReader:
                 self._example = self._example or f"line {line}, {' '.join(trimmed(row))[:40]!r}"
             elif None in values:
                 at = values.index(None)
-                raise InputError(
-                    f"{self._path}, line {line}: {cells[self._indices[at]][:40]!r} in the column "
-                    f"{self._channels[at].name!r} is not a value like the others."
+                cell, name = cells[self._indices[at]][:40], self._channels[at].name
+                table.append(
+                    self._lost(
+                        line, f"{cell!r} in the column {name!r} is not a value like the others."
+                    )
                 )
-            else:
-                table.append(values)
+            else:  # what is left of a line that was cut short may be any part of it
+                table.append(values if len(row) > max(self._indices) else [math.nan] * len(values))
         return list(np.array(table, dtype=np.float64).reshape(-1, len(self._indices)).T.copy())
+
+    def _lost(self, line: int, problem: str) -> list[float]:
+        self._damaged.append(f"line {line}: {problem}" if not self._damaged else "")
+        self.flaws(max(line, _JUDGED_LINES))
+        return [math.nan] * len(self._indices)
 
     def _is_remark(self, cells: Row, extra: Row) -> bool:
         """A line of words, or a note to the right of the table."""
@@ -112,7 +131,7 @@ class RowReader:
         if column.is_stamp:
             return lambda cells: self.stamps[index](cells[index]) if cells[index] else math.nan
         decimal = column.decimal if column.mark_is_sure else None
-        watch = decimal is None and self._layout.delimiter != ";" and index in self._doubts
+        watch = decimal is None and index in self._doubts
 
         def read(cells: Row) -> float | None:
             cell = cells[index]

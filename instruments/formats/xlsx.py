@@ -17,6 +17,7 @@ from joulelab.instruments.formats.streams import opened_zip
 from joulelab.instruments.formats.trace import Channel, Floats, Trace
 
 _HEAD_ROWS = 3000
+_FEW_ROWS = 20
 _CHUNK_ROWS = 20_000
 _MAX_ROWS = 1 << 20  # Excel's own limit
 _MAX_COLUMNS = 1024
@@ -26,43 +27,64 @@ _MAX_RATIO = 200  # sheets pack 5 to 30 times; deflate can reach 1032
 _SLACK_BYTES = 1 << 22
 
 
-def open_xlsx(path: Path) -> Trace:
+def open_xlsx(path: Path, wanted: str | None = None, decimal: str = "") -> Trace:
+    """`wanted` is a sheet's name, or its number from 1."""
     _check_sizes(path)
-    tables: list[tuple[str, Layout, int]] = []
+    tables: dict[str, tuple[Layout, list[list[str]]]] = {}
     with _opened(path) as book:
-        for sheet in book.worksheets:
-            if sheet.sheet_state != "visible":
-                continue
+        for sheet in _candidates(path, book.worksheets, wanted):
             head = _take(path, _rows(path, sheet), _HEAD_ROWS)
             width = max(map(len, head), default=0)
-            if found := find_layout([_fitted(row, width) for row in head]):
-                tables.append((sheet.title, found, sum(map(bool, head[found.first_row :]))))
+            head = [_fitted(row, width) for row in head]
+            if found := find_layout(head, decimal=decimal):
+                tables[sheet.title] = found, head
     if not tables:
         raise InputError(
             f"{path} has no sheet with rows of numbers. Formulas count only once a spreadsheet "
             "program has saved their results."
         )
-    # A few settings or totals on a sheet of their own are no rival to the trace.
-    longest = max(rows for _, _, rows in tables)
-    (title, layout, _), *others = (table for table in tables if 10 * table[2] >= longest)
-    doubts = []
-    if others:
-        names = ", ".join(repr(name) for name, _, _ in others)
-        doubts.append(f"Only the sheet {title!r} was read; there are also tables in {names}.")
+    title = _only_trace(path, tables)
+    layout, head = tables[title]
 
     def read(channels: Sequence[Channel]) -> Iterator[list[Floats]]:
-        trace.flaws[:] = doubts
+        trace.flaws.clear()
         reader, line = RowReader(path, layout, channels), layout.first_row + 1
         with _opened(path) as book:
             rows = islice(_rows(path, book[title]), layout.first_row, None)
             while chunk := _take(path, rows, _CHUNK_ROWS):
                 yield reader.read(enumerate((_fitted(row, layout.width) for row in chunk), line))
                 line += len(chunk)
-        trace.flaws += reader.flaws
+        trace.flaws += reader.flaws(line - layout.first_row)
 
-    channels = [column.channel for column in layout.columns.values()]
-    trace = Trace(path, channels, read, layout.rate_hz, flaws=list(doubts))
+    trace = layout.trace(path, read, head)
+    trace.origin = f"the sheet {title!r}"
     return trace
+
+
+def _candidates(path: Path, sheets: Sequence[Any], wanted: str | None) -> list[Any]:
+    if wanted is None:
+        return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    named = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
+    if found := named or [each for n, each in enumerate(sheets, 1) if str(n) == wanted]:
+        return found
+    listed = ", ".join(repr(sheet.title) for sheet in sheets)
+    raise InputError(f"{path}: --sheet: there is no sheet {wanted!r}, only {listed}.")
+
+
+def _only_trace(path: Path, tables: dict[str, tuple[Layout, list[list[str]]]]) -> str:
+    """A few settings or totals on a sheet of their own are no rival to the trace."""
+    rows = {name: sum(map(any, head[each.first_row :])) for name, (each, head) in tables.items()}
+    longest = max(rows, key=rows.__getitem__)
+    rivals = [
+        name
+        for name, (layout, _) in tables.items()
+        if rows[name] >= min(rows[longest] / 10, _FEW_ROWS)
+        or layout.header == tables[longest][0].header
+    ]
+    if len(rivals) > 1:
+        listed = ", ".join(map(repr, rivals))
+        raise InputError(f"{path} has tables in several sheets: {listed}. Choose one with --sheet.")
+    return longest
 
 
 def _check_sizes(path: Path) -> None:

@@ -58,7 +58,7 @@ def default_jobs(report: Report) -> Iterator[Job]:
     if widest:
         title = "The spread of single runs, for the operations whose cost varies most"
         yield job([standing[index] for index in sorted(widest)], kind="distribution", title=title)
-    sampled = [r for r in metered if r.imported or any(c.window.samples for c in r.captured)]
+    sampled = [r for r in metered if r.imports or any(c.window.samples for c in r.captured)]
     if sampled:
         yield job([max(sampled, key=lambda r: r.metrics[_ENERGY].value)], kind="trace")
     if 0 < len(metered) <= _MAX_ROWS:

@@ -41,7 +41,7 @@ def trace(job: Job) -> list[Sheet]:
                 {item.first.mark},
                 f"{item.name}, {item.operation}" + (f": {item.failure}" if item.failure else ""),
                 (
-                    "Time" if item.first.imported else "Time, without the waits between windows",
+                    "Time" if item.first.imports else "Time, without the waits between windows",
                     "Power",
                 ),
                 height,

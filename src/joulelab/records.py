@@ -335,16 +335,42 @@ class TraceOptions(Record):
     time_error: str | None = None
     max_gap: str | None = None
     date: str | None = None
+    energy: str | None = None
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    invert: bool | None = None
+    absolute: bool | None = None
+
+
+class HowRead(Record):
+    """All that was made of a trace's file, beside its samples."""
+
+    channels: str  # which gave what, in words
+    flaws: tuple[str, ...]
+    readings: int
+    period_s: float
+    origin_s: float  # of the first reading, by the file's own clock
+    first_stamp: str | None  # if that clock gives the time of day
+    gaps: int
+    longest_gap: tuple[float, float]  # its length and its start, in seconds
+    marks: tuple[tuple[float, float], ...]  # the file's own windows
+    ops: int | None  # in each of those, if it says
+    voltage_v: float | None  # if it is a constant
 
 
 class Imported(Stored):
     """The manifest of a trace that was recorded by other means."""
 
     kind: Literal["import"] = "import"
-    sequence: int  # among the imports of one case; the highest is used
+    sequence: int  # among the imports of one case
     case: Case
     file: str  # the one of `checksums` that is opened
     options: TraceOptions
+    # These are None before format 3. Such an import replaces all earlier ones of its case.
+    replaces: tuple[str, ...] | None = None  # the ids of those that are not its repeats
+    how_read: HowRead | None = None
+    meter: MeterFacts | None = None
 
     def flaw(self) -> str | None:
-        return super().flaw() or self._lacks(self.file)
+        samples = self._lacks("samples.parquet") if self.how_read else None
+        return super().flaw() or self._lacks(self.file) or samples

@@ -1,28 +1,21 @@
 """Text: the encodings that files are saved in, help with mistyped names, and short hashes."""
 
-import codecs
 import difflib
 import hashlib
 import json
 from collections.abc import Iterable
 
+from charset_normalizer import from_bytes
+
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+
 
 def encoding_of(head: bytes) -> str:
-    """The encoding of a file that starts with `head`."""
-    if head.startswith(codecs.BOM_UTF8):
-        return "utf-8-sig"
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    for encoding, zeros in (("utf-16-le", head[1:200:2]), ("utf-16-be", head[0:200:2])):
-        if zeros.count(0) > 0.8 * len(zeros):
-            return encoding
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)  # tolerates a cut-off character
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8-sig"
+    """Return the encoding of a file that starts with `head`."""
+    found = from_bytes(
+        head, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+    ).best()
+    return "utf_8_sig" if found is None or found.encoding == "utf_8" else found.encoding
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:

@@ -115,7 +115,7 @@ def test_a_few_lost_readings_are_filled_and_more_void_the_window(trace):
         (["--window", "-5:10"], "starts before the trace"),
         (["--window", "20:10"], "must end after it starts"),
         (["--window", "10:40", "--window", "30:50"], "10:40 and 30:50 overlap"),
-        (["--window", "10"], "not START:END"),
+        (["--window", "10"], "neither START:END"),
         (["--ops", "0"], "0 operations"),
         (["--time-error", "-1ms"], "must not be negative"),
         (["--meter", "wt310"], "does not say which were used"),

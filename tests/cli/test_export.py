@@ -167,13 +167,16 @@ def test_coreutils_and_the_wheel_agree_with_the_checksums(exported, tmp_path):
 def test_verify_reads_the_archive_and_its_inventory(exported, tmp_path):
     assert verify(exported[0]).findings == []
     top = unpack(exported[0], tmp_path / "unpacked")
+    (record,) = top.glob("data/clamped/2*")
     shutil.rmtree(top / "data/clamped")
     flip_a_bit(top / "configs/profiles/spec.yaml")
     write(top / "configs/calibrations/new.yaml", "")
     write(top / ".venv/bin/python", "")
     states = {Path(each.path).name: each.state for each in verify(top).findings}
     assert states == {
-        **dict.fromkeys(("manifest.json", "manifest.sha256", "t.csv"), "missing"),
+        **dict.fromkeys(
+            ("manifest.json", "manifest.sha256", "t.csv", "samples.parquet", record.name), "missing"
+        ),
         "spec.yaml": "damaged",
         "new.yaml": "unexpected",
     }

@@ -1,7 +1,9 @@
 import json
+import math
 
 import pytest
 
+from support.lab import check
 from support.traces import joulelab, recorded, refusal
 
 NAMES = ["--workload", "old <scheme>", "--operation", "sign"]
@@ -19,7 +21,7 @@ def test_an_import_is_reported_without_its_original(lab, trace):
     options = ["--voltage", "3V", "--ops", "50", "--accuracy", "1%"]
     for _ in range(2):
         assert joulelab("import", trace, *NAMES, *options)[0] == 0
-    assert len(list((lab.root / "data/imported").iterdir())) == 1
+    assert len(list((lab.root / "data/imported").glob("2*"))) == 1
     (copy,) = lab.root.glob("data/imported/*/original/*")
     assert copy.read_bytes() == trace.read_bytes()
     trace.unlink()
@@ -35,7 +37,7 @@ def test_an_import_is_reported_without_its_original(lab, trace):
     assert "old trace.csv" in (lab.root / "results/imported/report.html").read_text()
 
 
-def test_it_stands_beside_captures_and_the_newest_counts(lab, trace):
+def test_it_stands_beside_captures_and_a_file_read_anew_replaces_itself(lab, trace):
     for volts in ("3V", "6V"):
         joulelab("import", trace, *NAMES, "--voltage", volts, "--into", "2019")
     lab.experiment(imports="2019")
@@ -45,7 +47,7 @@ def test_it_stands_beside_captures_and_the_newest_counts(lab, trace):
     assert "SIMULATED on bench bench; IMPORTED on bench 2019" in out
     last = lab.summary()[-1]
     assert (float(last["power_w"]), last["power_w_u"]) == (pytest.approx(0.0603), "")
-    assert len(list((lab.root / "data/2019").iterdir())) == 2
+    assert len(list((lab.root / "data/2019").glob("2*"))) == 2
 
 
 def test_imports_can_be_compared(lab, trace):
@@ -87,3 +89,45 @@ def test_nothing_is_filed_that_cannot_be_read_and_damage_is_named(lab, trace):
     copy.chmod(0o644)
     copy.write_text("t_s;I_mA\n0;1\n1;1\n")
     assert "has changed since" in refusal("report", "imported")
+
+
+def steady(lab, name, milliwatts, unit="P_mW"):
+    path = lab.root / name
+    path.write_text(f"t_s,{unit}\n" + "".join(f"{n},{milliwatts}\n" for n in range(100)))
+    return path
+
+
+def imported(lab):
+    (result,) = lab.results("imported").values()
+    return result
+
+
+def test_a_second_trace_is_a_repeat_unless_it_replaces_one(lab, trace):
+    for name, milliwatts in (("a.csv", 10), ("b.csv", 10), ("c.csv", 12)):
+        path = steady(lab, name, milliwatts if name != "b.csv" else "10.0")
+        assert joulelab("import", path, *NAMES, "--accuracy", "2%")[0] == 0
+    power = imported(lab).metrics["power_w"]
+    assert (len(imported(lab).repeats.windows), power.value) == (3, pytest.approx(0.032 / 3))
+    gain = math.hypot(*(line.u for line in power.budget if line.label == "meter gain"))
+    assert gain == pytest.approx(0.02 * power.value / 3**0.5)  # it does not average down
+
+    wrong = imported(lab).imports[-1].record.id
+    joulelab("import", steady(lab, "d.csv", 13), *NAMES, "--replace", wrong)
+    assert imported(lab).metrics["power_w"].value == pytest.approx(0.011)
+    joulelab("import", steady(lab, "e.csv", 20), *NAMES, "--replace")
+    assert imported(lab).metrics["power_w"].value == pytest.approx(0.02)
+    assert "a.csv" in check(imported(lab), "imports").detail
+
+
+def test_an_import_keeps_its_shunt_and_needs_no_reader(lab, trace, monkeypatch):
+    probe = {"accuracy": "1 %", "shunt": {"resistance": "1 ohm", "tolerance": "0.1 %"}}
+    lab.write("meters", "probe", probe)
+    options = [steady(lab, "a.csv", 10, "V_mV"), *NAMES, "--meter", "probe", "--voltage", "3V"]
+    assert joulelab("import", *options)[0] == 0
+    lab.write("meters", "probe", {**probe, "shunt": {"resistance": "10 ohm", "tolerance": "0.1 %"}})
+    with monkeypatch.context() as patch:
+        patch.delattr("joulelab.pipelines.importing.open_trace")
+        assert imported(lab).metrics["power_w"].value == pytest.approx(0.03)
+        assert "`shunt`" in check(imported(lab), "meter config").detail
+    assert joulelab("import", *options)[0] == 0
+    assert imported(lab).metrics["power_w"].value == pytest.approx(0.003)

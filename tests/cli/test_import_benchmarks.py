@@ -35,7 +35,7 @@ def test_four_tools_in_one_report(lab, save):
         imported(recorded("benchmarks/pqm3-speed-serial.txt"), "--workload", "Kyber768")
         imported(recorded("benchmarks/liboqs-kem.log"))
         imported(recorded("benchmarks/supercop.data"), "--operation", "keypair")
-    assert len(list((lab.root / "data/imported").iterdir())) == 4
+    assert len(list((lab.root / "data/imported").glob("2*"))) == 4
     rows = reported(lab)
     assert (len(rows), {row["source"] for row in rows}) == (9 + 3 + 3 + 1, {"imported"})
     assert not any(row["energy_per_op_j"] or row["time_per_op_s_u"] for row in rows)

@@ -123,7 +123,7 @@ def test_a_crash_leaves_whole_windows_to_seal(lab):
     (folder / f".partial-{manifest.id}" / "part-1.parquet").write_bytes(b"PAR1 cut off")
     (folder / ".partial-empty").mkdir()
     seal_leftovers(folder)
-    assert [path.name for path in folder.iterdir()] == [manifest.id]
+    assert [path.name for path in sorted(folder.iterdir())] == [".ledger", manifest.id]
     assert repr(pq.read_table(folder / manifest.id / "samples.parquet").to_pylist()) == repr([row])
 
 

@@ -27,7 +27,7 @@ class Format:
 
 # The keys are stored in data/.
 FORMATS = {
-    "pqm4-csv": Format("pqm4's benchmarks.csv", pqm4_table.recognises, pqm4_table.read),
+    "pqm4-csv": Format("pqm4's table of benchmarks", pqm4_table.recognises, pqm4_table.read),
     "liboqs": Format("a liboqs speed log", liboqs.recognises, liboqs.read),
     "supercop": Format("SUPERCOP data", supercop.recognises, supercop.read),
     "pqm4-serial": Format("pqm4's serial output", pqm4_serial.recognises, pqm4_serial.read),

@@ -12,6 +12,7 @@ from joulelab.instruments.formats.benchmarks.entry import (
     Lines,
     operation_of,
 )
+from joulelab.units import format_quantity
 
 _HEADER = re.compile(r"Operation\s*\|\s*Iterations\s*\|[^|]*\|\s*Time \(us\): mean\s*\|", re.I)
 _FACT = re.compile(
@@ -22,6 +23,7 @@ _SIZE = re.compile(
     r"(public key|secret key|ciphertext|shared secret|signature)(?: key)? bytes: (\d+),"
 )
 _CELLS = 7
+_FASTEST_HZ = 1e10
 _SLOWEST_HZ = 100e6  # Windows' performance counter, which stands in for cycles, runs at 10 MHz
 _WRAP = 1 << 32  # on x86-64 it reads only the lower half of the time-stamp counter
 _SHORT_S = 0.5  # an operation that no processor takes so many cycles for
@@ -74,7 +76,7 @@ def read(lines: Lines) -> Findings:
     for table in tables:
         if not table.ended:
             found.flaws.append("A table lacks its line `Ended at`, so rows may be missing.")
-        found.entries += [_placed(each, table.facts) for each in _with_true_cycles(table)]
+        found.entries += [_placed(each, table.facts) for each in _with_true_cycles(table, found)]
     return found
 
 
@@ -96,13 +98,14 @@ def _row(number: int, cells: list[str]) -> Entry:
     )
 
 
-def _with_true_cycles(table: _Table) -> list[Entry]:
+def _with_true_cycles(table: _Table, found: Findings) -> list[Entry]:
     """The last column is kept only where its header and its rate both say that it holds cycles."""
     rates_hz = [
         each.cycles["per_op"] / each.time_s
         for each in table.entries
         if each.cycles and each.time_s and each.time_s < _SHORT_S
     ]
+    rates_hz = [each for each in rates_hz if each <= _FASTEST_HZ]
     rate_hz = statistics.median(rates_hz) if rates_hz else None
     is_x86 = table.facts.get("Target platform", "").lower().startswith(("x86", "amd64"))
 
@@ -110,6 +113,11 @@ def _with_true_cycles(table: _Table) -> list[Entry]:
         assert entry.time_s is not None
         own_hz = entry.cycles.get("per_op", 0) / entry.time_s
         usual_hz = rate_hz or own_hz
+        if table.counts_cycles and own_hz > min(_FASTEST_HZ, 2 * usual_hz):
+            count, time = entry.cycles["per_op"], format_quantity(entry.time_s, "s")
+            impossible = f"a count of {count:.0f} is impossible for {time}"
+            found.notes.append(f"{entry.scheme} {entry.operation}: {impossible}, and is left out.")
+            return f"{impossible}, as when a counter wraps"
         if not table.counts_cycles or (not is_x86 and math.isclose(usual_hz, 1e9, rel_tol=0.1)):
             return "the last column holds nanoseconds"
         if usual_hz < _SLOWEST_HZ:

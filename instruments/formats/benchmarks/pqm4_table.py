@@ -1,4 +1,4 @@
-"""pqm4's benchmarks.csv: blocks of speed, stack, hashing and size, each with its own header.
+"""pqm4's benchmarks.csv or .md: blocks of speed, stack, hashing and size, each with its own header.
 
 It names no board, clock or compiler. Its sizes are of the scheme's own code, without the hash
 functions that all schemes share (`Converter` in mupq.py of mupq/mupq).
@@ -21,6 +21,10 @@ _COLUMN = re.compile(
     r"(key ?generation|encapsulation|decapsulation|sign|verify|\.text|\.data|\.bss) ?"
     r"\[(cycles|bytes|%)\](?: ?\((mean|min|max)\))?"
 )
+_THREE_IN_ONE = re.compile(
+    r"AVG:([^|<]*)<br ?/?>\s*MIN:([^|<]*)<br ?/?>\s*MAX:([^|<]*)", re.IGNORECASE
+)
+_CYCLES_ALONE = re.compile(r"(?<=\|)([^|\[]{1,40}\[cycles\])(?=\s*(?:\||$))", re.IGNORECASE)
 _SCHEME = re.compile(r"(.*?)(?: ?\((\d+) executions?\))?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \u2019])\d{3}(\1\d{3})*")  # a count has no decimals
 
@@ -93,6 +97,9 @@ def read(lines: Lines) -> Findings:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == "|":  # in Markdown, one cell has the mean, the least and the most
+        line = _THREE_IN_ONE.sub(r"\1 | \2 | \3", line)
+        line = _CYCLES_ALONE.sub(r"\1 (mean) | \1 (min) | \1 (max)", line)
     cells = next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), [])
     return [" ".join(cell.split()) for cell in cells]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from joulelab.errors import MeterError
 
 _SAMPLE = re.compile(rb"(\d{4})([+-]\d\d)")
-_TIMESTAMP = re.compile(rb"TimeStamp: *(\d{1,9})s *(\d{1,3})ms")
+_TIMESTAMP = re.compile(rb"TimeStamp:[ <>]*(\d{1,9})s *(\d{1,3})ms")
 _SAMPLE_END = re.compile(rb"\d{3}[+-]\d\d")
 _WRAP_MS = 1_000_000  # if the text keeps to three digits of seconds
 _EVENT = re.compile(rb"event \d+ ")  # its last word is `ris` whichever edge was asked for

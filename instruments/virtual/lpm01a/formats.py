@@ -26,9 +26,10 @@ class AsciiFormat:
 
     def timestamp(self, time_ms: int, load_percent: int) -> bytes:
         # Public drivers strip a NUL from the start of some lines. Assumed: that it comes from
-        # here, and that the seconds take a fourth digit after 999.
+        # here, and that `>` marks seconds that have outgrown their three digits.
         seconds, ms = divmod(time_ms, 1000)
-        return line(f"TimeStamp: {seconds:03d}s {ms:03d}ms, buff {load_percent:02d}%") + b"\0"
+        mark, seconds = ">" if seconds > 999 else " ", seconds % 1000
+        return line(f"TimeStamp:{mark}{seconds:03d}s {ms:03d}ms, buff {load_percent:02d}%") + b"\0"
 
     def event(self, number: int) -> bytes:
         # mlcommons/tiny asks for "fal" and reads "ris": the word does not name the pin's edge.

@@ -1,23 +1,18 @@
 """A case's samples and windows, as tables."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from joulelab.analysis.results import Result
-from joulelab.analysis.timeline import Timeline
 from joulelab.analysis.uncertainty import Floats
 from joulelab.analysis.windows import Measured
-from joulelab.configs.library import Library
 from joulelab.errors import InputError
-from joulelab.instruments.formats.roles import assign_roles, read_samples
 from joulelab.pipelines.importing import open_import
 from joulelab.pipelines.plan import Plan
 from joulelab.pipelines.power_traces import CaptureFolders, WindowSamples
 from joulelab.pipelines.store import SAMPLES, checked
-from joulelab.pipelines.trace_request import request_of
 from joulelab.records import Fault
 
 Chunks = list[tuple[int, Floats, Floats]]  # a recording's number, edges, and the power between
@@ -43,7 +38,7 @@ class Trace:
 
 
 def trace_of(plan: Plan, result: Result) -> Trace:
-    chunks, windows = (_captured if result.imported is None else _imported)(plan, result)
+    chunks, windows = (_imported if result.imports else _captured)(plan, result)
     if not chunks:
         case = result.case
         raise InputError(
@@ -83,22 +78,19 @@ def _captured(plan: Plan, result: Result) -> tuple[Chunks, list[dict[str, object
 
 
 def _imported(plan: Plan, result: Result) -> tuple[Chunks, list[dict[str, object]]]:
-    record, found = result.imported, result.outline
-    assert record is not None and found is not None
-    trace = open_import(CaptureFolders(plan).of(record.case.bench, record.id), record)
-    request = request_of(record.options, Library(plan.workspace.root), plan.profile)
-    roles = assign_roles(trace, request.wishes)
-    rate_hz = roles.time if isinstance(roles.time, float) else None
-
-    def read() -> Iterator[tuple[Floats | None, list[Floats]]]:
-        for each in read_samples(trace, roles):  # a reader may use its buffers again
-            yield None if each.time_s is None else each.time_s.copy(), [each.power_w.copy()]
-
-    spans = Timeline(str(trace.path), rate_hz, request.max_gap_s).spans(read())
-    return [(0, part.edges_s, part.columns[0]) for part in spans], [
-        _window(0, (span.start_s, span.end_s), found.ops, outcome, record.id)
-        for span, outcome in found.windows
-    ]
+    chunks: Chunks = []
+    windows = []
+    for number, found in enumerate(result.imports):
+        record = found.record
+        readings, _ = open_import(
+            plan, CaptureFolders(plan).of(record.case.bench, record.id), record
+        )
+        chunks += [(number, part.edges_s, part.columns[0].copy()) for part in readings.parts()]
+        windows += [
+            _window(number, (span.start_s, span.end_s), found.ops, outcome, record.id)
+            for span, outcome in found.windows
+        ]
+    return chunks, windows
 
 
 def _window(

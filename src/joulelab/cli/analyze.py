@@ -9,6 +9,7 @@ from joulelab.configs.library import Library
 from joulelab.configs.profile import Profile
 from joulelab.errors import InputError
 from joulelab.instruments.formats.detect import open_trace
+from joulelab.pipelines.readings import FileReadings
 from joulelab.pipelines.trace_request import request_of
 from joulelab.pipelines.traces import TraceResult, analyse_trace
 from joulelab.records import TraceOptions
@@ -29,15 +30,16 @@ def analyze(arguments: Namespace) -> TraceResult:
             f"--plot: {picture} is not a {', '.join(_PICTURES)} file in a folder that exists."
         )
     profile = library.open("profiles", arguments.profile).read(Profile)
-    request = request_of(TraceOptions.model_validate(vars(arguments)), library, profile)
-    trace, envelope = open_trace(Path(arguments.trace)), Envelope() if picture else None
-    result = analyse_trace(trace, request, envelope=envelope)
+    typed = TraceOptions.model_validate(vars(arguments))
+    request, envelope = request_of(typed, library, profile), Envelope() if picture else None
+    trace = open_trace(Path(arguments.trace), typed.sheet, typed.decimal)
+    result = analyse_trace(FileReadings(trace, request), request, envelope)
     if envelope is not None:
         from joulelab.reports.trace_figure import draw_trace  # matplotlib is slow to load
 
         draw_trace(trace.path.name, envelope, result.windows, picture)
     if arguments.json:
-        print(trace_json(result.ops, result.windows, result.checks, result.metrics))
+        print(trace_json(result.ops, result.windows, result.checks, result.metrics, result.how))
     else:
-        print_trace(result.windows, result.checks, result.metrics)
+        print_trace(result.ops, result.windows, result.checks, result.metrics, result.how)
     return result

@@ -84,6 +84,7 @@ def _add_analyze(parser: argparse.ArgumentParser, file: str = "TRACE") -> None:
         help="seconds from the first sample, once for each window "
         "(default: the file's marks, else all of it)",
     )
+    add("--absolute", action="store_true", default=None, help="--window is by the file's own clock")
     windows("--trigger", metavar="CH[:THRESHOLD]", help="a marker, with a pulse for each window")
     add(
         "--polarity", choices=("high", "low"), help="the marker's level in a window (default: high)"
@@ -94,6 +95,8 @@ def _add_analyze(parser: argparse.ArgumentParser, file: str = "TRACE") -> None:
     signal = parser.add_mutually_exclusive_group().add_argument
     signal("--power", metavar="CH")
     signal("--current", metavar="CH", help="with --shunt, the voltage across it")
+    signal("--energy", metavar="CH", help="a counter of energy")
+    add("--invert", action="store_true", default=None, help="the current is the wrong way round")
     add("--voltage", metavar="3.3V|CH", help="of the supply; 3.3V+-1%% gives its tolerance")
     add("--shunt", metavar="1ohm", help="1ohm+-0.1%% gives its tolerance")
     time = parser.add_mutually_exclusive_group().add_argument
@@ -104,6 +107,13 @@ def _add_analyze(parser: argparse.ArgumentParser, file: str = "TRACE") -> None:
     accuracy("--accuracy", metavar="LIMIT", help="of one reading, such as '0.1%%+0.6mW'")
     add("--time-error", metavar="10ms", help="of a window's length (default: one reading)")
     add("--max-gap", metavar="TIME", help="the longest step in time that is not a gap")
+    add("--sheet", metavar="NAME", help="of a workbook, by name or number")
+    add(
+        "--decimal",
+        choices=(".", ","),
+        metavar=".|,",
+        help="a table's decimal mark, if it is in doubt",
+    )
     add("--date", metavar="YYYY-MM-DD", help="of the trace, to choose a calibration by")
     add("--plot", metavar="FILE", help="draw the trace with its windows, as PNG, PDF or SVG")
     add("--profile", default="spec", help="the rules to check against (default: spec)")
@@ -125,6 +135,13 @@ def _add_import(parser: argparse.ArgumentParser) -> None:
     add("--operation", metavar="NAME")
     add("--implementation", metavar="NAME")
     add("--target", metavar="NAME", help="the board")
+    add(
+        "--replace",
+        nargs="?",
+        const="*",
+        metavar="ID",
+        help="that import of the case, or all of them, in place of being their repeat",
+    )
     add("--clock", metavar="24MHz", help="at which benchmarks were counted, to give times")
     add(
         "--into", default="imported", metavar="NAME", help="its folder in data/ (default: imported)"

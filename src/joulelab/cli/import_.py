@@ -34,7 +34,7 @@ def main(arguments: Namespace) -> int:
 
 def _benchmarks(workspace: Workspace, path: Path, file_format: str, arguments: Namespace) -> Path:
     title = FORMATS[file_format].title
-    for name in (*TraceOptions.model_fields, "plot"):
+    for name in (*TraceOptions.model_fields, "plot", "replace"):
         if getattr(arguments, name) not in (None, []):
             option = f"--{name.replace('_', '-')}"
             raise InputError(f"{option} is for traces, and {path} is {title}.")
@@ -69,4 +69,6 @@ def _trace(workspace: Workspace, path: Path, arguments: Namespace) -> Path:
         operation=arguments.operation,
         settings={},
     )
-    return file_trace(workspace, path, case, TraceOptions.model_validate(vars(arguments)))
+    return file_trace(
+        workspace, path, case, TraceOptions.model_validate(vars(arguments)), arguments.replace
+    )

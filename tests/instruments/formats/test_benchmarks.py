@@ -267,3 +267,21 @@ def test_supercop_cut_off_or_failed(read):
     assert ([entry.operation for entry in found.entries], len(found.flaws)) == (["keygen"], 2)
     with pytest.raises(InputError, match="failed SUPERCOP's checksum"):
         read(supercop("try a fails 9 9 9 crypto_sign/toy/ref gcc_-O2_-DA_B") + measured("ref"))
+
+
+def test_pqm4s_markdown_keeps_its_cycles(tmp_path):
+    path = tmp_path / "benchmarks.md"
+    path.write_text(
+        "| scheme | implementation | sign [cycles] | verify [cycles] |\n| --- | --- | --- | --- |\n"
+        "| toy (9 executions) | ref | AVG: 2,500 <br /> MIN: 1,000 <br /> MAX: 9,000 | "
+        "AVG: 70 <br /> MIN: 70 <br /> MAX: 71 |\n"
+    )
+    sign, verify = read_benchmarks(path, format_of(path)).entries
+    assert (sign.cycles, sign.runs) == ({"per_op": 2500, "min": 1000, "max": 9000}, 9)
+    assert verify.cycles["per_op"] == 70
+
+
+def test_a_count_that_its_time_cannot_hold_is_named():
+    found = read_benchmarks(recorded("cases/liboqs-wrapped.log"), "liboqs")
+    assert [entry.cycles.get("per_op") for entry in found.entries] == [45000, None, 75000]
+    assert "impossible for 40 µs" in found.notes[0]

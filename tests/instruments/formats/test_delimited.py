@@ -8,6 +8,7 @@ import pytest
 from joulelab.errors import InputError
 from joulelab.instruments.formats import delimited
 from joulelab.instruments.formats.delimited import open_delimited
+from joulelab.instruments.formats.detect import open_trace
 from joulelab.instruments.formats.headers import split_header
 from joulelab.instruments.formats.rows import RowReader
 from support.traces import analyze, refusal
@@ -44,7 +45,7 @@ def read(request, save, monkeypatch):
         monkeypatch.setattr(delimited, "parse_block", lambda *_: None)
 
     def columns(content, *numbers):
-        trace = open_delimited(save(content))
+        trace = open_trace(save(content))
         channels = [c for c in trace.channels if not numbers or c.number in numbers]
         parts = zip(*trace.read(channels), strict=True)
         sizes = [float(c.unit.size) if c.unit else math.nan for c in channels]
@@ -191,7 +192,7 @@ def test_a_last_line_cut_anywhere_is_reported(read, form):
     ("rows", "powers", "doubt"),
     [
         ("0,5;998\n1,5;1.002\n", [998, 1002], ""),
-        ("0;1,234\n1;1,235\n", [1.234, 1.235], ""),
+        ("0;1,234\n1;1,235\n", [1.234, 1.235], "taken for decimals"),
         ("0,5;1.234,5\n1,5;2,5\n", [1234.5, 2.5], ""),
         ("0;998\n1;1.002\n", [998, 1.002], "taken for decimals"),
         ("0\t1,234\n1\t1,235\n", [1.234, 1.235], "taken for decimals"),
@@ -218,7 +219,7 @@ def test_a_decimal_comma_that_first_shows_late(read, monkeypatch):
     ],
 )
 def test_a_rigol_gives_its_rate(save, content):
-    trace = open_delimited(save(content))
+    trace = open_trace(save(content))
     assert (trace.rate_hz, str(trace.channels[-1].unit)) == (4, "V")
 
 

@@ -64,7 +64,9 @@ def test_other_lines_damage_and_a_cut_off_end(tmp_path):
         )
     )
     for _ in range(2):
-        assert_array_equal(columns(trace, "Time", "Watts"), [[0, 1, 4], [10, np.nan, 12]])
+        assert_array_equal(
+            columns(trace, "Time", "Watts"), [36000.25 + np.array([0, 1, 4]), [10, np.nan, 12]]
+        )
     assert trace.flaws == [
         "The last line (7) is cut off, and was left out.",
         "Damaged samples were skipped: 1, first on line 5.",

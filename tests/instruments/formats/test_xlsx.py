@@ -62,11 +62,14 @@ def test_a_sheet_of_settings_is_passed_over(tmp_path):
     assert result["check"]["file"]["status"] == "pass"
 
 
-def test_a_second_table_is_a_flaw(tmp_path):
-    trace = open_trace(workbook(tmp_path / "x", first=table(1), second=table(2)))
-    for _ in range(2):
-        assert_array_equal(columns(trace, "Power (W)", "Power (W)"), np.ones((2, 40)))
-    assert trace.flaws == ["Only the sheet 'first' was read; there are also tables in 'second'."]
+def test_a_second_table_is_named_and_can_be_chosen(tmp_path):
+    path = workbook(tmp_path / "x", first=table(1), second=table(2))
+    assert "'first', 'second'. Choose one with --sheet" in refusal("analyze", path)
+    for name in ("Second", "2"):
+        result = analyze(path, f"--sheet {name}")
+        assert result["power_w"]["value"] == pytest.approx(2)
+        assert "the sheet 'second'" in result["check"]["channels"]["detail"]
+    assert "no sheet 'third'" in refusal("analyze", path, "--sheet", "third")
 
 
 def test_a_blank_cell_is_missing_and_a_wrong_size_loses_no_rows(tmp_path):
