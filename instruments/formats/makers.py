@@ -86,6 +86,11 @@ def _scope(trace: Trace) -> None:
     trace.channels = [replace(c, unit=c.unit or unit_of(stated(c))) for c in trace.channels]
 
 
+def _header(*names: str) -> str:
+    """Return a pattern for a line that has all these cells, in any order."""
+    return "^" + "".join(f"(?=(?:.*,)?(?:{name})(?:,|$))" for name in names)
+
+
 _NUMBER = r"([\d.]+(?:e[+-]?\d+)?)"
 MAKERS = (
     Maker(
@@ -97,7 +102,7 @@ MAKERS = (
     ),
     Maker(
         "an export of TI EnergyTrace",
-        r"^time \(\w+\),current \(na\),voltage \(mv\),energy \(\w+\)",
+        _header(r"time\W+\w+\W?", r"current\W+na\W?", r"voltage\W+mv\W?", r"energy\W+\w+\W?"),
         has_true_counter=True,
     ),
     Maker(
@@ -114,9 +119,10 @@ MAKERS = (
     ),
     Maker(
         "a record of a Joulescope",
-        r"^# ?time,(current,voltage,power,charge,energy$|JS\d{3}-)",
+        _header("# ?time", "current", "voltage", "power", "charge", "energy")
+        + r"|^# ?time,JS\d{3}-",
         units={
-            "time": "s",
+            "#? ?time": "s",
             r"current|.*\.i": "A",
             r"voltage|.*\.v": "V",
             r"power|.*\.p": "W",
@@ -126,12 +132,12 @@ MAKERS = (
     ),
     Maker(
         "an export of a Monsoon power monitor",
-        r"^time ?\(\w+\),.*main (avg )?(current|power)",
-        plain=r"main (avg )?(current|power|voltage) ?\(\w+\)",
+        _header(r"time\W+\w+\W?", r"main[ _](avg[ _])?(current|power)[\W_]+\w+\W?"),
+        plain=r"main[ _](avg[ _])?(current|power|voltage)[\W_]+\w+\W?",
     ),
     Maker(
         "a log of an FNIRSI USB meter",
-        r"^timestamp,sample_in_packet,voltage_v,current_a",
+        _header("timestamp", "sample_in_packet", "voltage_v", "current_a"),
         units={"timestamp": "s"},
         plain="voltage_v|current_a|energy_ws",
     ),

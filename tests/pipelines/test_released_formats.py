@@ -7,6 +7,7 @@ import pytest
 
 from joulelab.pipelines.analyse import analyse
 from joulelab.pipelines.plan import load_plan
+from joulelab.pipelines.verifying import verify
 from joulelab.pipelines.workspace import Workspace
 
 
@@ -44,3 +45,21 @@ def test_format_2():
     assert [result.cycles["per_op"] for result in imported] == [1000, 2000, 3000]
     foreign = analyse(load_plan(workspace, "elsewhere"))
     assert [round(result.cycles["per_op"], -3) for result in foreign] == [4e5, 6e5, 8e5]
+
+
+def test_format_3():
+    workspace = Workspace(Path(__file__).with_name("format-3"))
+    looped, traced, told = analyse(load_plan(workspace, "sample"))
+    lines = (workspace.root / "truth/lagging.jsonl").read_text().splitlines()
+    own = [t for t in map(json.loads, lines) if t["operation"] == "run" and t["seed"]]
+    power = looped.metrics["power_w"]
+    assert (
+        power.low95
+        < sum(t["energy_j"] for t in own) / sum(t["duration_s"] for t in own)
+        < power.high95
+    )
+    assert (looped.status, looped.manifests[-1].kind) == ("pass", "rebuild")
+    assert looped.surveyed[0] == sum(len(b.cycles) for m in looped.manifests for b in m.survey) > 0
+    assert traced.metrics["power_w"].value == pytest.approx(3 * (0.010 + 0.014) / 2 / 2)
+    assert told.cycles == {"per_op": 2000, "min": 1000, "max": 3000}
+    assert verify(workspace.root).findings == []
