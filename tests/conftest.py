@@ -11,6 +11,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--hardware", metavar="BENCH", help="the config of a real bench to test against"
     )
+    parser.addoption("--update-golden", action="store_true", help="rewrite the golden files")
 
 
 @pytest.fixture(scope="session", autouse=True)
