@@ -1,3 +1,1 @@
 """Pure computation, from readings to results. No devices, no files, no plots."""
-
-__all__: list[str] = []

@@ -20,11 +20,11 @@ from joulelab.firmware.sources import fetch
 from joulelab.instruments.meters.wt310.driver import Wt310
 from joulelab.instruments.targets.link import Link
 from joulelab.instruments.targets.target import Target
-from joulelab.pipelines.building import build_into
-from joulelab.pipelines.capture import capture
-from joulelab.pipelines.estimate import outlooks
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.visit import Visit
+from joulelab.pipelines.measure.build import build_into
+from joulelab.pipelines.measure.capture import capture
+from joulelab.pipelines.measure.estimate import estimates
+from joulelab.pipelines.measure.session import Visit
+from joulelab.pipelines.plan.plan import load_plan
 from joulelab.pipelines.workspace import Workspace
 
 COMMANDS = {
@@ -66,7 +66,7 @@ def main(window="3 s", repeats="5"):
             for name, source in image.fetched.items():
                 fetch(source, plan.workspace.source(name))
             build_into(plan.workspace, image)
-        before_s = sum(each.bench_s for each in outlooks(plan, plan.benches[0], "ask"))
+        before_s = sum(each.bench_s for each in estimates(plan, plan.benches[0], "ask"))
         with (
             timed(Link, "ask", lambda link, command, *_: COMMANDS.get(command.split()[0])),
             timed(Target, "load", lambda *_: "flashing"),
@@ -76,7 +76,7 @@ def main(window="3 s", repeats="5"):
             started = time.monotonic()
             capture(plan, plan.benches[0], "ask", 0)
             total_s = time.monotonic() - started
-        after_s = sum(each.bench_s for each in outlooks(plan, plan.benches[0], "remeasure"))
+        after_s = sum(each.bench_s for each in estimates(plan, plan.benches[0], "remeasure"))
     spent["other: opening, setting up the meter, sealing, looking for void windows"] = (
         total_s - spent.total()
     )

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from joulelab.firmware.sources import fetch
-from joulelab.pipelines.building import build_into
-from joulelab.pipelines.plan import load_plan
+from joulelab.pipelines.measure.build import build_into
+from joulelab.pipelines.plan.plan import load_plan
 from joulelab.pipelines.workspace import Workspace
 
 WORKLOADS = (

@@ -21,10 +21,10 @@ from joulelab.configs.meter import MeterConfig
 from joulelab.instruments.meters import Attachment
 from joulelab.instruments.meters.recorder import record
 from joulelab.instruments.meters.sigrok import DRIVER
-from joulelab.pipelines.plan import load_setup
-from joulelab.pipelines.reducer import Reducer
-from joulelab.pipelines.store import read_captures
-from joulelab.pipelines.writer import write_capture
+from joulelab.pipelines.plan.setups import load_setup
+from joulelab.pipelines.results.reducer import Reducer
+from joulelab.pipelines.store.read import read_captures
+from joulelab.pipelines.store.write import write_capture
 from joulelab.records import Conditions, Device, Firmware, Manifest, MeterSetup, Run, Stream, Window
 
 RATE_HZ, CLOCK_HZ = 1_000_000, 24_000_000

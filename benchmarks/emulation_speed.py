@@ -19,8 +19,8 @@ from joulelab.instruments.targets.target import Target
 from joulelab.instruments.virtual.board import VirtualBoard
 from joulelab.instruments.virtual.clock import VirtualClock
 from joulelab.instruments.virtual.emulator import build_plugin
-from joulelab.pipelines.building import build_into
-from joulelab.pipelines.plan import load_plan
+from joulelab.pipelines.measure.build import build_into
+from joulelab.pipelines.plan.plan import load_plan
 from joulelab.pipelines.workspace import Workspace
 
 GOAL = 10

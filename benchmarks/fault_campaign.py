@@ -25,9 +25,9 @@ from pathlib import Path
 import psutil
 import yaml
 
-from joulelab.analysis.windows import Measured
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.plan import load_plan
+from joulelab.analysis.windows.measurement import Measurement
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.analyse import analyse
 from joulelab.pipelines.workspace import Workspace
 
 KINDS = (
@@ -118,7 +118,8 @@ class Campaign:
     def check_data(self):
         now = {
             path: hashlib.sha256(path.read_bytes()).hexdigest()
-            for path in self.root.glob("data/*/[!.]*/*")
+            for path in self.root.glob("data/*/[!.]*/**/*")
+            if path.is_file()
         }
         self.violations += [f"{p} changed" for p, was in self.sealed.items() if now.get(p) != was]
         self.sealed = now
@@ -135,7 +136,7 @@ class Campaign:
         self.injected.update(kind for each in struck for kind in each["kinds"])
         faulty = {(each["seed"], each["sent_s"]) for each in struck}
         for result in analyse(load_plan(Workspace(self.root), "night.yaml")):
-            used = [each for each in result.captured if isinstance(each.outcome, Measured)]
+            used = [each for each in result.origin.windows if isinstance(each.outcome, Measurement)]
             rounds = [each.window.round for each in used]
             if len(rounds) != len(set(rounds)):
                 self.violations.append("a round counts twice")

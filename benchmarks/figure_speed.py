@@ -12,8 +12,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.report import gather
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.gather import gather
 from joulelab.pipelines.workspace import Workspace
 from joulelab.reports.figures.write import write_figures
 
@@ -43,7 +43,7 @@ def main() -> None:
     for result, _ in copies:
         report.trace_of(result, STRETCHES)
     used_s = time.process_time() - start_s
-    samples = sum(each.window.samples for result, _ in copies for each in result.captured)
+    samples = sum(each.window.samples for result, _ in copies for each in result.origin.windows)
     print(f"{CASES} traces of {samples:,} samples in all: {used_s:5.1f} s of CPU")
 
 

@@ -16,15 +16,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.signal import lfilter
 
-from joulelab.analysis import scatter
-from joulelab.analysis.accuracy import Accuracy
-from joulelab.analysis.combine import compare, total
-from joulelab.analysis.corrections import Use, calibration_for
-from joulelab.analysis.metrics import metrics_of
-from joulelab.analysis.model import Repeats
-from joulelab.analysis.stopping import rounds_needed
-from joulelab.analysis.uncertainty import Quantity
-from joulelab.analysis.windows import Measured, Timing, calibrate
+from joulelab.analysis.checks.stopping import rounds_needed
+from joulelab.analysis.meter.accuracy import Accuracy
+from joulelab.analysis.meter.corrections import Use, calibration_for
+from joulelab.analysis.metrics.combine import compare, total
+from joulelab.analysis.metrics.evaluate import metrics_of
+from joulelab.analysis.metrics.model import MeasurementModel
+from joulelab.analysis.metrics.registry import METRICS
+from joulelab.analysis.uncertainty import type_a
+from joulelab.analysis.uncertainty.propagation import Quantity
+from joulelab.analysis.windows.measurement import Measurement, Timing, calibrate
 from joulelab.configs.calibration import Certificate
 from joulelab.configs.experiment import Precision
 from joulelab.configs.meter import MeterConfig
@@ -55,11 +56,11 @@ class Bench:
             return cls(random, accuracy, gain, offset_w)
         return cls(random, accuracy, gain + offset_w / gain_at_w, 0.0)
 
-    def window(self, powers_w: np.ndarray, ops: float, length_s: float) -> Measured:
+    def window(self, powers_w: np.ndarray, ops: float, length_s: float) -> Measurement:
         readings = powers_w * (1 + self.gain) + self.offset_w
         length_s += self.random.uniform(-1, 1) * TIMING.resolution_s
         self.made += 1
-        return Measured(
+        return Measurement(
             name=str(self.made),
             duration_s=length_s,
             ops=ops,
@@ -71,24 +72,24 @@ class Bench:
             timing=TIMING,
             readings=len(readings),
             lost_share=0.0,
-            scatter=scatter.of_readings(readings),
+            scatter=type_a.of_readings(readings),
         )
 
-    def windows(self, count: int, spread: float, power_w: float = POWER_W) -> list[Measured]:
+    def windows(self, count: int, spread: float, power_w: float = POWER_W) -> list[Measurement]:
         """Of a minute each, whose power differs by `spread` from one to the next."""
         levels = power_w * (1 + spread * self.random.standard_normal((count, 1)))
         noise = 1 + 0.001 * self.random.standard_normal((count, 60))
         return [self.window(powers, 60 / OP_S, 60.0) for powers in levels * noise]
 
 
-def energy_of(repeats: Repeats) -> Quantity:
+def energy_of(repeats: MeasurementModel) -> Quantity:
     return metrics_of(repeats)["energy_per_op_j"]
 
 
 def meter_dominated(random: Random) -> Trial:
     yield (
         "meter-dominated",
-        energy_of(Repeats(Bench.draw(random, WT310).windows(5, 3e-4))),
+        energy_of(MeasurementModel(Bench.draw(random, WT310).windows(5, 3e-4))),
         ENERGY_J,
     )
 
@@ -96,7 +97,7 @@ def meter_dominated(random: Random) -> Trial:
 def scatter_dominated(random: Random) -> Trial:
     yield (
         "scatter-dominated",
-        energy_of(Repeats(Bench.draw(random, WT310).windows(5, 0.05))),
+        energy_of(MeasurementModel(Bench.draw(random, WT310).windows(5, 0.05))),
         ENERGY_J,
     )
 
@@ -105,7 +106,11 @@ def one_window(random: Random) -> Trial:
     lag = random.uniform(0.6, 0.9)  # as in real logs of a Yokogawa
     noise = lfilter([math.sqrt(1 - lag**2)], [1, -lag], random.standard_normal(800))[200:]
     window = Bench.draw(random, FINE).window(POWER_W * (1 + 0.05 * noise), 600 / OP_S, 600.0)
-    yield "one window of 600 autocorrelated readings", energy_of(Repeats([window])), ENERGY_J
+    yield (
+        "one window of 600 autocorrelated readings",
+        energy_of(MeasurementModel([window])),
+        ENERGY_J,
+    )
 
 
 def calibrated(random: Random) -> Trial:
@@ -140,29 +145,37 @@ def calibrated(random: Random) -> Trial:
     bench.offset_w += random.uniform(-1, 1) * drift.range * 0.3
     found = calibration_for(Use("S", day, 15.0, 0.02, POWER_W, 3.3), [certificate], meter)
     windows = [calibrate(window, found) for window in bench.windows(5, 3e-4)]
-    yield "calibrated", energy_of(Repeats(windows)), ENERGY_J
+    yield "calibrated", energy_of(MeasurementModel(windows)), ENERGY_J
 
 
 def stopping_rule(random: Random) -> Trial:
     precision = Precision.model_validate({"target": "3 %", "minimum": 5, "cap": 200})
     windows = Bench.draw(random, WT310).windows(precision.cap, 0.05)
-    rounds = rounds_needed(energy_of(Repeats(windows[:5])), 5, precision)
-    yield "with the stopping rule", energy_of(Repeats(windows[:rounds], first_stage=5)), ENERGY_J
+    rounds = rounds_needed(energy_of(MeasurementModel(windows[:5])), 5, precision)
+    yield (
+        "with the stopping rule",
+        energy_of(MeasurementModel(windows[:rounds], first_stage=5)),
+        ENERGY_J,
+    )
 
 
 def combined(form: str) -> Callable[[Random], Trial]:
     def trial(random: Random) -> Trial:
         bench = Bench.draw(random, WT310, POWER_W if form == "a gain" else None)
         idle = bench.windows(5, 3e-4, IDLE_W)
-        first = Repeats(bench.windows(5, 3e-4), idle)
+        first = MeasurementModel(bench.windows(5, 3e-4), idle)
         slower = [replace(w, ops=w.ops / 2) for w in bench.windows(5, 3e-4, 0.8 * POWER_W)]
-        second = Repeats(slower, idle)
-        both = compare([first], [second], "energy")
+        second = MeasurementModel(slower, idle)
+        both = compare([first], [second], METRICS["energy"])
         net = metrics_of(first)["net_energy_per_op_j"]
         yield f"net energy, range error as {form}", net, (POWER_W - IDLE_W) * OP_S
         yield f"ratio, range error as {form}", both.ratio, 1.6
         yield f"difference, range error as {form}", both.difference, 0.6 * ENERGY_J
-        yield f"sum, range error as {form}", total([first, second]), 2.6 * ENERGY_J
+        yield (
+            f"sum, range error as {form}",
+            total([first, second], METRICS["energy"]),
+            2.6 * ENERGY_J,
+        )
 
     return trial
 

@@ -12,10 +12,10 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.report import gather
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.gather import gather
 from joulelab.pipelines.workspace import Workspace
-from joulelab.reports.page import report_page
+from joulelab.reports.html.page import report_page
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.browser import Browser

@@ -18,15 +18,16 @@ import numpy as np
 import yaml
 from replay import BENCH, Pool, replay
 
-from joulelab.analysis.combine import compare
+from joulelab.analysis.metrics.combine import compare
+from joulelab.analysis.metrics.registry import METRICS
 from joulelab.configs.library import SHIPPED
 from joulelab.firmware.sources import fetch
 from joulelab.instruments.benches import open_bench
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.blank import measure_blank
-from joulelab.pipelines.building import build_into, outcome_of
-from joulelab.pipelines.capture import capture
-from joulelab.pipelines.plan import load_plan
+from joulelab.pipelines.measure.blank import measure_blank
+from joulelab.pipelines.measure.build import build_into, outcome_of
+from joulelab.pipelines.measure.capture import capture
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.analyse import analyse
 from joulelab.pipelines.workspace import Workspace
 
 ENCAPS = {"name": "ml-kem-512", "operations": "encaps"}
@@ -146,7 +147,9 @@ def ratios(draws, seed):
 
     def ratio(a, b):
         first, second = pools()
-        return compare([a.repeats], [b.repeats], "time").ratio, second.mean_s / first.mean_s
+        return compare(
+            [a.repeats], [b.repeats], METRICS["time"]
+        ).ratio, second.mean_s / first.mean_s
 
     def paired(**settings):
         sweep = {"flags": [["-O3"], ["-Os"]]}
@@ -180,7 +183,7 @@ def whole(draws, count):
         yield "ML-KEM-512 encaps, whole", result.metrics["time_per_op_s"], mean_s
         yield "its energy, whole", result.metrics["energy_per_op_j"], mean_s * power_w
         if before is not None:
-            found = compare([before.repeats], [result.repeats], "energy")
+            found = compare([before.repeats], [result.repeats], METRICS["energy"])
             yield "its energy over that of the day before, whole", found.ratio, 1.0
         before = result
 

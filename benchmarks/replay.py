@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from joulelab.pipelines.capture import capture
+from joulelab.pipelines.measure.capture import capture
 from joulelab.records import BLANK, Device, Firmware, Run
 from joulelab.text import digest
 
@@ -123,7 +123,9 @@ def replay(plan, pools, mode="ask"):
     device = Replay(dict(zip(hashes, pools, strict=True)), operations)
     devices = SimpleNamespace(target=device, clock=device, meter=None, have_worked=True)
     with (
-        patch("joulelab.pipelines.capture.open_bench", lambda *_: nullcontext(devices)),
-        patch("joulelab.pipelines.capture.outcome_of", lambda _, image: firmware[image.name]),
+        patch("joulelab.pipelines.measure.capture.open_bench", lambda *_: nullcontext(devices)),
+        patch(
+            "joulelab.pipelines.measure.capture.outcome_of", lambda _, image: firmware[image.name]
+        ),
     ):
         capture(plan, bench, mode, wait_s=0)

@@ -18,11 +18,9 @@ from pathlib import Path
 from measuring import JOULELAB, Cost, cost, median
 
 from joulelab.configs.library import Library
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.store import MANIFEST, MANIFEST_SUM, read_captures
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.store.read import MANIFEST, MANIFEST_SUM, read_captures
 from joulelab.pipelines.workspace import Workspace
-
-GOALS_S = {12: 10.0, 500: 60.0}
 
 
 def multiply(source: Path, root: Path, cases: int) -> int:
@@ -45,7 +43,9 @@ def multiply(source: Path, root: Path, cases: int) -> int:
             if manifest.cases.keys() <= keys.keys():
                 refile(folder, root / "data" / bench.setup.name, name, keys)
     (root / "configs/experiments").mkdir()
-    (root / "configs/experiments/many.yaml").write_text(f"workloads: [{', '.join(names)}]\n")
+    (root / "configs/experiments/many.yaml").write_text(
+        f"workloads: {names}\nnotes:\n  - A note.\n"
+    )
     return made
 
 
@@ -71,14 +71,15 @@ def report(root: Path, experiment: str) -> tuple[Cost, float]:
     return cost(JOULELAB, "report", experiment, cwd=root), sum(os.times()[2:4]) - before
 
 
-def show(cases: int, runs: list[tuple[Cost, float]], goal_s: float | None) -> None:
+def after_a_note(root: Path, experiment: str) -> Cost:
+    with (root / f"configs/experiments/{experiment}.yaml").open("a") as file:
+        file.write("  - Another note.\n")
+    return cost(JOULELAB, "report", experiment, cwd=root)
+
+
+def show(cases: int, runs: list[tuple[Cost, float]]) -> None:
     took, cpu_s = median([run for run, _ in runs]), statistics.median(s for _, s in runs)
-    goal = f"   {took.seconds / goal_s:4.0%} of the goal of {goal_s:g} s" if goal_s else ""
-    print(
-        f"{cases:5} cases {took.seconds:7.1f} s ({cpu_s:5.1f} s of CPU) {took.megabytes:6.0f} MB   "
-        f"a case: {1e3 * took.seconds / cases:4.0f} ms {took.megabytes / cases:5.2f} MB{goal}",
-        flush=True,
-    )
+    print(f"{cases:5} cases {took.seconds:7.1f} s ({cpu_s:5.1f} s of CPU) {took.megabytes:6.0f} MB")
 
 
 def main() -> None:
@@ -93,10 +94,14 @@ def main() -> None:
             cost(JOULELAB, "run", cwd=quickstart)
         else:
             shutil.copytree(arguments.workspace / "data", quickstart / "data")
-        show(12, [report(quickstart, "quickstart") for _ in range(3)], GOALS_S[12])
+        show(12, [report(quickstart, "quickstart") for _ in range(3)])
         for cases in arguments.cases:
             root = Path(scratch, str(cases))
-            show(multiply(quickstart, root, cases), [report(root, "many")], GOALS_S.get(cases))
+            show(multiply(quickstart, root, cases), [first := report(root, "many")])
+            again_s = after_a_note(root, "many").seconds
+            print(
+                f"  after a changed note {again_s:.1f} s: {again_s / first[0].seconds:.2f} of that"
+            )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from joulelab.processes import tied
+from joulelab.processes import dies_with_parent
 
 NODES = ("lab1", "lab2")
 CPUS = min(os.cpu_count() or 1, 2)
@@ -104,7 +104,7 @@ def _drain() -> None:
 def _daemon(log: Path, command: list[str | Path] | list[str]) -> Iterator[None]:
     with log.open("wb") as file:
         process = subprocess.Popen(
-            tied(command, "TERM"),
+            dies_with_parent(command, "TERM"),
             stdin=subprocess.DEVNULL,
             stdout=file,
             stderr=file,

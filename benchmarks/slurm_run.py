@@ -21,7 +21,7 @@ from measuring import JOULELAB
 from slurm_cluster import CPUS, cluster, enter_namespace, jobs, queue, said, wait_for
 
 from joulelab.configs.library import SHIPPED
-from joulelab.pipelines.store import read_captures
+from joulelab.pipelines.store.read import read_captures
 
 PLUGINS = (
     "snakemake-executor-plugin-slurm==2.8.0",

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from joulelab.configs.fields import (
+from joulelab.configs.linux import Linux
+from joulelab.configs.parsing.fields import (
     Amperes,
     Bytes,
     Celsius,
@@ -22,7 +23,6 @@ from joulelab.configs.fields import (
     key_error,
     matching,
 )
-from joulelab.configs.linux import Linux
 
 FaultKind = Literal[
     "reset",
@@ -42,7 +42,7 @@ FaultKind = Literal[
 ]
 
 
-class Fault(Config):
+class InjectedFault(Config):
     """Something that the virtual bench makes go wrong."""
 
     kind: FaultKind
@@ -60,7 +60,7 @@ class Simulation(Config):
     clock_error: SignedShare | None = None
     load_scatter: Share = 0.0005  # standard deviation from one window to the next
     load_drift: SignedShare = 0.0  # each minute
-    faults: Many[Fault] = ()
+    faults: Many[InjectedFault] = ()
 
 
 class Marker(Config):

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from joulelab.configs.fields import (
+from joulelab.configs.parsing.fields import (
     Amperes,
     Bytes,
     Config,
@@ -54,7 +54,7 @@ class Board(Config):
         return self.arch == "linux"
 
     def clock_near(self, hz: float) -> int | None:
-        """Its clock within 0.1 % of `hz`, so that 20 MHz may stand for 19988480 Hz."""
+        """Return its clock within 0.1 % of `hz`, so that 20 MHz may stand for 19988480 Hz."""
         nearest = min(self.clocks, key=lambda clock: abs(clock - hz))
         return round(nearest) if abs(nearest - hz) <= hz / 1000 else None
 

@@ -5,7 +5,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from joulelab.configs.fields import Amperes, Config, Electrical, Limit, Many, Volts, key_error
+from joulelab.configs.parsing.fields import (
+    Amperes,
+    Config,
+    Electrical,
+    Limit,
+    Many,
+    Volts,
+    key_error,
+)
 from joulelab.units import Amount, format_quantity
 
 MAX_SHARE_OF_RANGE = 1.3
@@ -22,7 +30,7 @@ def _iso_date(text: object) -> datetime.date:
 Date = Annotated[datetime.date, BeforeValidator(_iso_date)]
 
 
-class Point(Config):
+class CalibrationPoint(Config):
     reference: Electrical
     reading: Electrical
     uncertainty: Limit  # expanded by the record's coverage factor
@@ -56,13 +64,13 @@ class Point(Config):
         return self
 
 
-class Table(Config):
+class CalibratedRange(Config):
     """The points of one quantity on one range. Their unit says which quantity."""
 
     voltage_range: Volts | None = None
     current_range: Amperes | None = None
     at_voltage: Volts | None = None
-    points: tuple[Point, ...]
+    points: tuple[CalibrationPoint, ...]
 
     @classmethod
     def expand(cls, data: Any) -> Any:
@@ -143,7 +151,7 @@ class Certificate(Config):
     sequence: int = 1  # among records of one day
     adjusted: bool = False  # if so the points are as left, and say nothing of earlier captures
     coverage_factor: Annotated[float, Field(ge=1, le=5)] = 2.0
-    ranges: Annotated[Many[Table], Field(min_length=1)]
+    ranges: Annotated[Many[CalibratedRange], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

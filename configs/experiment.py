@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from joulelab.configs.fields import (
+from joulelab.configs.parsing.fields import (
     Bytes,
     Config,
     Flags,
@@ -19,10 +19,10 @@ from joulelab.configs.fields import (
     in_unit,
     key_error,
 )
-from joulelab.configs.figures import FigureSpec
-from joulelab.configs.foreign import ForeignImage
-from joulelab.configs.projection import Projection
-from joulelab.configs.tables import TableSpec
+from joulelab.configs.prebuilt import PrebuiltImage
+from joulelab.configs.reporting.figures import FigureSpec
+from joulelab.configs.reporting.projection import Projection
+from joulelab.configs.reporting.tables import TableSpec
 
 MAX_BENCHES = 200
 MAX_WORKLOADS = 10_000
@@ -103,7 +103,7 @@ class Experiment(Config):
     title: str | None = None
     benches: Annotated[Many[str], Field(min_length=1, max_length=MAX_BENCHES)] = ("virtual",)
     workloads: Annotated[Many[Selection], Field(max_length=MAX_WORKLOADS)] = ()
-    images: _Few[ForeignImage] = ()  # built elsewhere
+    images: _Few[PrebuiltImage] = ()  # built elsewhere
     imports: Many[str] = ()  # folders of data/ that `joulelab import` has filled
     flags: Flags = ("-O3",)
     sweep: Sweep = Sweep()

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from joulelab.configs.fields import Config, key_error
+from joulelab.configs.parsing.fields import Config, key_error
 
 Year = Annotated[int, Field(ge=1900, le=2200)]
 Answer = Literal["yes", "no", "unknown", "not applicable"]

@@ -9,9 +9,9 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from joulelab.configs.calibration import Certificate
-from joulelab.configs.document import Document, Key
-from joulelab.configs.fields import Config
 from joulelab.configs.meter import MeterConfig
+from joulelab.configs.parsing.document import Document, Key
+from joulelab.configs.parsing.fields import Config
 from joulelab.errors import InputError
 from joulelab.text import suggestion
 
@@ -49,10 +49,15 @@ class Moved(Config):
 
 
 class Library:
+    """A workspace's configs and the shipped ones. It lists each folder and parses each file once,
+    and so does not see later changes."""
+
     def __init__(self, workspace: Path) -> None:
         self.workspace = workspace
+        self.opened: dict[Path, Document] = {}
+        self.names = cache(self._names)
 
-    def names(self, kind: Kind) -> dict[str, Path]:
+    def _names(self, kind: Kind) -> dict[str, Path]:
         return {
             path.stem: path
             for folder in (SHIPPED / kind, self.workspace / "configs" / kind)
@@ -71,7 +76,7 @@ class Library:
         ]
 
     def calibrations(self) -> tuple[Certificate, ...]:
-        return tuple(Document(path).read(Certificate) for path in self.calibration_paths())
+        return tuple(self.document(path).read(Certificate) for path in self.calibration_paths())
 
     def meter_with(self, serial: str | None) -> MeterConfig | None:
         """Return the one meter's config that has this serial, if there is one."""
@@ -80,24 +85,26 @@ class Library:
         return found[0] if len(found) == 1 else None
 
     def open(self, kind: Kind, reference: str, by: tuple[Document, Key] | None = None) -> Document:
-        """`by` is the place in another config that makes the reference. A path starts there."""
+        """Return a config by name or path. A path starts at `by`, the config that refers to it."""
         if "/" in reference or reference.lower().endswith(_SUFFIXES):
             path = by[0].path.parent / reference if by else self._moved(reference)
             if path.exists():
-                return self._document(path)
+                return self.document(path)
             problem = f"there is no file {path}"
         else:
             known = self.names(kind)
             if reference in known:
-                return self._document(known[reference])
+                return self.document(known[reference])
             problem = (
                 f"{reference!r} is neither in configs/{kind}/ nor shipped; "
                 f"{suggestion(reference, known)}"
             )
         raise by[0].error(by[1], problem) if by else InputError(problem)
 
-    def _document(self, path: Path) -> Document:
-        return Document(path)
+    def document(self, path: Path) -> Document:
+        if path not in self.opened:
+            self.opened[path] = Document(path)
+        return self.opened[path]
 
     def _moved(self, reference: str) -> Path:
         return self.workspace / self.moved.paths.get(reference, reference)
@@ -105,25 +112,10 @@ class Library:
     @cached_property
     def moved(self) -> Moved:
         listing = self.workspace / MOVED
-        return Document(listing).read(Moved) if listing.exists() else Moved()
+        return self.document(listing).read(Moved) if listing.exists() else Moved()
 
     def place_of(self, folder: Path, written: str) -> str:
         """Return a path that a config in `folder` gives, in a form that survives a move."""
         if written.startswith(("/", "~")):
             return os.path.normpath(written)
         return os.path.relpath(folder / written, self.workspace)
-
-
-class Snapshot(Library):
-    """Lists each folder and parses each file once, and so does not see later changes."""
-
-    def __init__(self, workspace: Path) -> None:
-        super().__init__(workspace)
-        self._listed = cache(super().names)
-        self._parsed = cache(Document)
-
-    def names(self, kind: Kind) -> dict[str, Path]:
-        return self._listed(kind)
-
-    def _document(self, path: Path) -> Document:
-        return self._parsed(path)

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from joulelab.configs.fields import Bytes, Config, Name, Share, key_error, matching
+from joulelab.configs.parsing.fields import Bytes, Config, Name, Share, key_error, matching
 
 # ssh takes a leading - as an option, expands % and $ in paths, and may hand a host to a shell.
 Host = Annotated[

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from joulelab.configs.fields import (
+from joulelab.configs.parsing.fields import (
     Amperes,
     Config,
     Electrical,
@@ -48,15 +48,26 @@ class DataSheet(Config):
         near_limit = range_a is not None and current_a > 1.1 * range_a
         return (near_limit and self.reading_near_limit) or self.reading
 
-    def floor_w(self, voltage_v: float | None, shunt_ohm: float | None = None) -> float:
-        """A floor in amperes is of the current, and one in volts of the voltage across a shunt."""
-        if self.floor is None or self.floor.unit == "W":
-            return self.floor.value if self.floor else 0.0
-        ohms = 1.0 if self.floor.unit == "A" else shunt_ohm
-        if voltage_v is None or ohms is None:
-            lacks = "--voltage" if voltage_v is None else "--shunt"
-            raise InputError(f"An accuracy in {self.floor.unit} needs {lacks} to be put in watts.")
-        return self.floor.value / ohms * voltage_v
+    def fixed(
+        self, full_scale: float, voltage_v: float | None, shunt_ohm: float | None, unit: str = "W"
+    ) -> float:
+        """Return the part of the limit of error that does not grow with a reading in W, A or V."""
+        if self.floor is None or self.floor.unit == unit:
+            floor = self.floor.value if self.floor else 0.0
+        elif unit == "V" or self.floor.unit == "W":
+            floor = 0.0
+        else:  # a floor in amperes is of the current, and one in volts of that across a shunt
+            ohms, volts = (
+                1.0 if self.floor.unit == "A" else shunt_ohm,
+                1.0 if unit == "A" else voltage_v,
+            )
+            if volts is None or ohms is None:
+                lacks = "--voltage" if volts is None else "--shunt"
+                raise InputError(
+                    f"An accuracy in {self.floor.unit} needs {lacks} to be put in watts."
+                )
+            floor = self.floor.value / ohms * volts
+        return self.range * full_scale + floor
 
     @model_validator(mode="after")
     def _not_negative(self) -> Self:

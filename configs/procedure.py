@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from joulelab.configs.calibration import MAX_SHARE_OF_RANGE
-from joulelab.configs.fields import (
+from joulelab.configs.meter import Resistor
+from joulelab.configs.parsing.fields import (
     Amperes,
     Config,
     Limit,
@@ -17,7 +18,6 @@ from joulelab.configs.fields import (
     Volts,
     key_error,
 )
-from joulelab.configs.meter import Resistor
 from joulelab.units import format_share
 
 Quantity = Literal["power", "current", "voltage"]

@@ -2,7 +2,7 @@
 
 from pydantic import PositiveInt
 
-from joulelab.configs.fields import Celsius, Config, Seconds, Share
+from joulelab.configs.parsing.fields import Celsius, Config, Seconds, Share
 
 
 class Profile(Config):

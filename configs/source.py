@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from joulelab.configs.fields import Config, Many, Name, RelativePath, key_error, matching
+from joulelab.configs.parsing.fields import Config, Many, Name, RelativePath, key_error, matching
 from joulelab.text import digest
 
 Sha256 = Annotated[str, matching(r"[0-9a-f]{64}", "a SHA-256 in lower-case hexadecimal")]
@@ -77,7 +77,7 @@ class SchemeSource(Config):
         return self.git is not None and (":" not in self.git or self.git.startswith("file://"))
 
     def seen_from(self, folder: Path, name: str) -> Self:
-        """With its paths starting at `folder`, and with `name` unless it has one."""
+        """Return it with its paths starting at `folder`, and with `name` unless it has one."""
         changes = {"name": self.name or name}
         for key, value in (("path", self.path), ("git", self.git)):
             if value is not None and (key == "path" or ":" not in value):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from joulelab.configs.facts import Facts
-from joulelab.configs.fields import (
+from joulelab.configs.parsing.fields import (
     Bytes,
     Config,
     Flags,
@@ -19,10 +19,7 @@ from joulelab.configs.fields import (
     key_error,
     matching,
 )
-from joulelab.configs.source import SchemeSource
 from joulelab.text import suggestion
-
-__all__ = ["API", "OPERATIONS", "Code", "SchemeSource", "Workload"]
 
 OPERATIONS = {"kem": ("keygen", "encaps", "decaps"), "sign": ("keygen", "sign", "verify")}
 _SIZES = ("CRYPTO_PUBLICKEYBYTES", "CRYPTO_SECRETKEYBYTES", "CRYPTO_BYTES")

@@ -1,3 +1,1 @@
 """The C harness, boards and workloads, and the Python that builds them."""
-
-__all__: list[str] = []

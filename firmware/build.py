@@ -13,7 +13,14 @@ from joulelab.errors import InputError, ToolError, ToolFailedError
 from joulelab.firmware import sizes
 from joulelab.firmware.folders import ROOT, board_folders
 from joulelab.firmware.libraries import find_libraries, link_arguments
-from joulelab.firmware.objects import REPEATABLE, TIMEOUT_S, Inputs, Unit, compile_all, fingerprints
+from joulelab.firmware.objects import (
+    REPEATABLE,
+    TIMEOUT_S,
+    CompilationUnit,
+    Inputs,
+    compile_all,
+    fingerprints,
+)
 from joulelab.firmware.own_files import own_files, with_includes
 from joulelab.firmware.platforms import is_native, needed_by, platforms_of
 from joulelab.firmware.recipe import Recipe
@@ -22,8 +29,6 @@ from joulelab.firmware.sizes import flashed_bytes
 from joulelab.processes import run_tool, version_of
 from joulelab.records import BuildFailure, Firmware
 from joulelab.text import digest
-
-__all__ = ["BuildError", "Built", "build", "build_image", "flashed_bytes"]
 
 # Stands for the build hash until the image is linked. The hash is then taken from the image
 # itself, so it changes with the machine code and with nothing else.
@@ -53,16 +58,10 @@ class Built:
     inputs: Inputs
 
 
-def build_image(recipe: Recipe, tree: Path, image: Path) -> Firmware:
-    """Build from the scheme sources in `tree`, with no cache, and write an ELF file to `image`."""
-    with tempfile.TemporaryDirectory() as cache:
-        return build(recipe, tree, None, image, Path(cache)).firmware
-
-
 def build(
     recipe: Recipe, tree: Path | None, lender: Path | None, image: Path, cache: Path
 ) -> Built:
-    """`tree` holds the recipe's source, and `lender` that source's `common`."""
+    """Compile and link an image. `tree` holds its source, and `lender` that source's `common`."""
     board, code = recipe.board, recipe.workload.code_of(recipe.implementation)
     version = version_of(board.compiler)
     _check_platform(recipe, code)
@@ -219,7 +218,7 @@ def _api_defines(recipe: Recipe, code: Code, scheme: Scheme) -> list[str]:
 
 def _harness_units(
     recipe: Recipe, scheme: Scheme, hal: Path, compiler: Sequence[str], folder: Path
-) -> list[Unit]:
+) -> list[CompilationUnit]:
     """Only what all images of a board share is in their flags, so that they share the objects."""
     places = (_HARNESS, ROOT / "arch" / recipe.board.arch, hal)
     command = (
@@ -237,15 +236,18 @@ def _harness_units(
     folder.mkdir()
     # The linker script knows the HAL by its files' names. A board's file replaces one of the arch.
     by_name = {source.stem: source for source in c_files(places)}
-    return [Unit(source, command, folder / f"{name}.o") for name, source in sorted(by_name.items())]
+    return [
+        CompilationUnit(source, command, folder / f"{name}.o")
+        for name, source in sorted(by_name.items())
+    ]
 
 
 def _units(
     sources: Sequence[Path], command: Sequence[str], folder: Path, tag: str = ""
-) -> list[Unit]:
+) -> list[CompilationUnit]:
     folder.mkdir(exist_ok=True)
     return [
-        Unit(source, tuple(command), folder / f"{tag}{index}.o")
+        CompilationUnit(source, tuple(command), folder / f"{tag}{index}.o")
         for index, source in enumerate(sources)
     ]
 

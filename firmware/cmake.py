@@ -28,7 +28,7 @@ _NOT_CODE = ("build", "configs", "data", "results")  # of a workspace that lies 
 def for_board(
     source: SchemeSource, board: Board, workspace: Path, node: str | None = None
 ) -> SchemeSource:
-    """Only a Linux board gets a build. Starts no program, as a report must need none."""
+    """Return the source with the build that a Linux board needs. This starts no program."""
     if source.cmake is None or not board.is_linux:
         return source
     own = stamp_if_installed(board.compiler)

@@ -23,7 +23,7 @@ def is_pqm4(tree: Path) -> bool:
 
 
 def common_folders(tree: Path, own: Path, *, cortex_m: bool) -> list[Path]:
-    """On a Cortex-M, pqm4 gives every implementation its assembly, the `clean` ones too."""
+    """Return the folders of shared code. On a Cortex-M, pqm4's assembly serves `clean` too."""
     names = ["common", "mupq/common"]
     if (tree / "mupq").is_dir() and not cortex_m:
         names = ["mupq/pqclean/common" if tree / "mupq/pqclean" in own.parents else "mupq/common"]
@@ -33,10 +33,8 @@ def common_folders(tree: Path, own: Path, *, cortex_m: bool) -> list[Path]:
 def common_sources(
     files: Iterable[Path], own: Sequence[Path], common: Sequence[Path], *, cortex_m: bool
 ) -> list[Path]:
-    """Only those whose headers `files` include: all of them take three times as long to compile.
-
-    A header that one of the folders `own` holds hides a common one.
-    """
+    """Return the shared sources whose headers `files` include, as all would take three times as
+    long to compile. A header in one of the folders `own` hides a shared one."""
 
     def find(name: PurePosixPath) -> list[Path]:
         return [path for folder in common if (path := folder / name).is_file()][:1]

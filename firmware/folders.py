@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from joulelab.configs.board import Board
-from joulelab.configs.document import Document
+from joulelab.configs.parsing.document import Document
 from joulelab.text import suggestion
 
 ROOT = Path(str(files("joulelab.firmware")))

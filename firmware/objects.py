@@ -25,7 +25,7 @@ Inputs = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Unit:
+class CompilationUnit:
     source: Path
     command: tuple[str, ...]  # the compiler and its flags
     output: Path
@@ -49,8 +49,8 @@ def stamp_if_installed(name: str) -> tuple[int, int] | None:
     return tool_stamp(name) if shutil.which(name) else None
 
 
-def compile_all(units: Sequence[Unit], cache: Path, purpose: str) -> Inputs:
-    """Gives all that the compiler read, but for its own headers."""
+def compile_all(units: Sequence[CompilationUnit], cache: Path, purpose: str) -> Inputs:
+    """Compile the units, and return all that the compiler read but for its own headers."""
     cache.mkdir(parents=True, exist_ok=True)
     longest_first = sorted(units, key=lambda unit: -unit.source.stat().st_size)
     pool = ThreadPoolExecutor(os.cpu_count())
@@ -61,7 +61,7 @@ def compile_all(units: Sequence[Unit], cache: Path, purpose: str) -> Inputs:
     return {path: known for part in parts for path, known in part.items()}
 
 
-def _compile(unit: Unit, cache: Path, purpose: str) -> Inputs:
+def _compile(unit: CompilationUnit, cache: Path, purpose: str) -> Inputs:
     key = digest([str(unit.source), unit.command, tool_stamp(unit.command[0])], 32)
     try:
         entry: tuple[Inputs, str] = json.loads((cache / f"{key}.json").read_bytes())

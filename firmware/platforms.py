@@ -30,7 +30,7 @@ def is_native(board: Board) -> bool:
 
 
 def platforms_of(board: Board) -> list[str]:
-    """From the general to the particular."""
+    """Return the platforms that a board belongs to, from the general to the particular."""
     if board.is_linux:
         return ["linux", processor_of(board.compiler)]
     cpus = [flag.removeprefix("-mcpu=") for flag in board.flags if flag.startswith("-mcpu=")]

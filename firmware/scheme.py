@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from joulelab.configs.bounded_yaml import load_as_text
+from joulelab.configs.parsing.bounded_yaml import load_as_text
 from joulelab.configs.workload import Code
 from joulelab.errors import InputError
 from joulelab.firmware.common import common_folders, common_sources, is_pqm4
@@ -49,7 +49,7 @@ def find_scheme(
     cortex_m: bool = False,
     lender: Path | None = None,
 ) -> Scheme:
-    """`lender` is a second tree, for the common code and the known answer that `tree` lacks."""
+    """Return a scheme's files. `lender` has the common code and known answer that `tree` lacks."""
     code = code or Code()
     header = code.header or "api.h"
     own = _implementation_folder(tree, folder, implementation, code)

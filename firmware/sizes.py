@@ -40,7 +40,7 @@ def code_bytes(link_map: str, folder: str) -> int | None:
 
 
 def overflows(linker_output: str) -> dict[str, tuple[int, int]]:
-    """For each region of memory that is too small: the bytes needed, and those that it has."""
+    """Return the bytes needed and the bytes present, for each memory region that is too small."""
     has = {name: int(n) * _UNITS[unit] for name, n, unit in _USAGE.findall(linker_output)}
     over = _OVERFLOW.findall(linker_output)
     return {name: (has[name] + int(by), has[name]) for name, by in over if name in has}

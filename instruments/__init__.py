@@ -1,3 +1,1 @@
 """All that talks to a device."""
-
-__all__: list[str] = []

@@ -42,7 +42,7 @@ class Wiring:
 
 
 class Devices:
-    """`target` and `meter` are new objects after `reopen`."""
+    """A bench's open target and meter. Both are new objects after `reopen`."""
 
     def __init__(self, setup: Setup, wiring: Wiring, connections: ExitStack) -> None:
         self._setup, self._wiring, self._connections = setup, wiring, connections

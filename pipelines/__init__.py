@@ -1,3 +1,1 @@
 """The Snakemake rules, the capture sequence and the raw-data store."""
-
-__all__: list[str] = []

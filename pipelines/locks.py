@@ -65,7 +65,7 @@ def hold_bench(workspace: Workspace, setup: Setup, wait_s: float) -> Iterator[No
 
 @contextmanager
 def computing(wait_s: float) -> Iterator[None]:
-    """For heavy work. Any amount may run at once, but none beside a timing on this computer."""
+    """Hold the computer for heavy work. Any amount may run at once, but none beside a timing."""
     path = _shared() / f"{folder_name(_COMPUTER)}.lock"
     with suppress(OSError):  # another user may have made it
         path.touch(exist_ok=False)

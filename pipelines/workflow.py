@@ -1,12 +1,10 @@
 """All that the Snakemake rules need to know, so that the rules hold no logic."""
 
 import atexit
-import functools
-import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +12,14 @@ from typing import Any, cast, get_args
 
 from joulelab.errors import InputError
 from joulelab.firmware.objects import stamp_if_installed
-from joulelab.pipelines.building import is_stale
-from joulelab.pipelines.cluster import Placement
-from joulelab.pipelines.foreign_runs import has_silent_images, images_digest
+from joulelab.pipelines.cache import code_digest
+from joulelab.pipelines.cluster.placement import JobPlacement
 from joulelab.pipelines.locks import DEFAULT_WAIT_S, WAIT_VARIABLE, hold_workspace
-from joulelab.pipelines.plan import BenchPlan, Plan, load_plan
-from joulelab.pipelines.schedule import Mode
-from joulelab.pipelines.store import MANIFEST_SUM
+from joulelab.pipelines.measure.build import is_stale
+from joulelab.pipelines.measure.schedule import Mode
+from joulelab.pipelines.plan.plan import BenchPlan, Plan, load_plan
+from joulelab.pipelines.store.image_runs import has_silent_images, images_digest
+from joulelab.pipelines.store.read import MANIFEST_SUM
 from joulelab.pipelines.workspace import PACKAGE, Workspace
 from joulelab.processes import REQUEST_VARIABLE
 from joulelab.reports.made import files_made
@@ -32,25 +31,13 @@ _HELD = ExitStack()  # the workspace's lock and the watch on Slurm's jobs, until
 atexit.register(_HELD.close)
 
 
-@functools.cache
-def code_digest(folder: str = "") -> str:
-    """Return a hash of the package's files. A rule that has it as a parameter runs again when any
-    of them changes."""
-    total = hashlib.sha256()
-    for parent, inner, names in os.walk(PACKAGE / folder, followlinks=True):
-        inner[:] = sorted(name for name in inner if name != "__pycache__")
-        for name in sorted(names):
-            total.update(Path(parent, name).read_bytes())
-    return total.hexdigest()[:16]
-
-
 def receipt_for(plan: Plan, bench: BenchPlan) -> str:
     """What was asked of a bench, and what data/ holds for it."""
     sealed = plan.workspace.captures(bench.setup.name).glob(f"*/{MANIFEST_SUM}")
     return digest(
         {
             "cases": [case.key for image in bench.images for case in image.cases],
-            "foreign": images_digest(bench.setup, bench.foreign),
+            "foreign": images_digest(bench.setup, bench.prebuilt),
             "repeats": plan.experiment.repeats,
             "survey": plan.experiment.survey_cap_s(plan.experiment.window),
             "captures": sorted(path.parent.name for path in sealed),
@@ -60,6 +47,8 @@ def receipt_for(plan: Plan, bench: BenchPlan) -> str:
 
 @dataclass(frozen=True)
 class Workflow:
+    """What a Snakefile knows as `lab`."""
+
     plan: Plan
     step: list[str]  # the start of a rule's command
     mode: Mode
@@ -68,9 +57,19 @@ class Workflow:
 
     @property
     def receipts(self) -> list[Path]:
-        return [self.plan.workspace.receipt(self.plan.name, name) for name in self.plan.stations]
+        return [self.plan.workspace.receipt(self.plan.name, name) for name in self.plan.jobs]
 
-    def start(self, placement: Placement) -> None:
+    @property
+    def analyses(self) -> list[Path]:
+        workspace = self.plan.workspace
+        return [workspace.bench_windows(self.plan.name, name) for name in self.plan.jobs]
+
+    def command(self, step: str, *options: str) -> Callable[[Any, Any], list[str]]:
+        """Return a rule's parameter with its command. Snakemake does not compare one that takes
+        the job's output with the last run's, so experiments can share an image."""
+        return lambda wildcards, output: [*self.step, step, *wildcards, *options]
+
+    def start(self, placement: JobPlacement) -> None:
         placement.start(_HELD, self.wait_s)
 
     def sources_of(self, image: str) -> list[Path]:
@@ -80,7 +79,7 @@ class Workflow:
         """Nothing else of ours may run beside a timing on this computer. And two jobs for one
         bench take turns, as one could wait for the other's lock for too long."""
         setup = self.plan.bench(bench).setup
-        jobs = sum(each.setup.name == setup.name for _, each in self.plan.stations.values())
+        jobs = sum(each.setup.name == setup.name for _, each in self.plan.jobs.values())
         if setup.is_this_computer or jobs > 1:
             return cores
         return 1 if setup.source == "simulated" else 0  # a real bench mostly waits
@@ -95,33 +94,27 @@ class Workflow:
         version = stamp_if_installed(recipe.board.compiler)
         return digest([code_digest("firmware"), repr(recipe), version])
 
+    def analysis_digest(self, job_name: str) -> str:
+        """Return a hash of the code and the configs that a bench's results rest on."""
+        part, bench = self.plan.jobs[job_name]
+        asked = part.experiment.model_dump(exclude={"title", "notes", "figures", "tables"})
+        workloads = [image.recipe.workload for image in bench.images]
+        configs = asked, part.profile, bench.setup, workloads, self._own_configs("meters/*")
+        return digest([code_digest(), repr(configs)])
+
     def report_digest(self) -> str:
-        plan = self.plan
-        setups = [
-            (b.setup.bench, b.setup.meter, b.setup.calibrations, b.setup.board)
-            for _, b in plan.stations.values()
-        ]
-        parts = (plan, *plan.included)
-        workloads = [image.recipe.workload for image in plan.images.values()]
-        imports = [
-            sorted(plan.workspace.captures(name).glob("[!.]*"))
-            for part in parts
-            for name in part.experiment.imports
-        ]
-        # An import or an old capture may be of any meter, and that meter have any calibration.
-        own = sorted(
-            (plan.workspace.root / "configs").glob("**/*.y*ml" if imports else "meters/*.y*ml")
-        )
-        configs = repr(
-            (
-                imports,
-                [path.read_bytes() for path in own],
-                [(part.experiment, part.profile, part.papers) for part in parts],
-                setups,
-                workloads,
-            )
-        )
-        return digest([code_digest(), configs])
+        """Return a hash of all else that the report rests on."""
+        parts = (self.plan, *self.plan.included)
+        names = [name for part in parts for name in part.experiment.imports]
+        imports = [sorted(self.plan.workspace.captures(name).glob("[!.]*")) for name in names]
+        # An import may be of any meter, and that meter have any calibration.
+        own = self._own_configs("**/*") if imports else []
+        configs = [(part.experiment, part.profile, part.papers) for part in parts]
+        return digest([code_digest(), repr((imports, own, configs))])
+
+    def _own_configs(self, pattern: str) -> list[bytes]:
+        paths = sorted((self.plan.workspace.root / "configs").glob(f"{pattern}.y*ml"))
+        return [path.read_bytes() for path in paths]
 
     def inputs(self, dag: Any, output: Path, files: list[Path]) -> list[Path]:
         """Return `files`, and have the job of a stale output run. Snakemake asks as it plans, so
@@ -132,7 +125,7 @@ class Workflow:
 
 
 def load_workflow(config: Mapping[str, Any], *, is_main: bool) -> Workflow:
-    """`config` is Snakemake's. It may have the keys experiment, bench, mode, wait and full."""
+    """Return the workflow for Snakemake's `config`: experiment, bench, mode, wait and full."""
     config = {**json.loads(os.environ.get(REQUEST_VARIABLE, "{}")), **config}
     experiment, bench = str(config.get("experiment", "quickstart")), config.get("bench")
     mode, wait_s = config.get("mode", "ask"), float(config.get("wait", DEFAULT_WAIT_S))
@@ -156,13 +149,13 @@ def _stale(plan: Plan, *, remeasure: bool) -> Iterator[Path]:
     workspace = plan.workspace
     edited = {n for n, image in plan.images.items() if is_stale(workspace, image, retry=remeasure)}
     yield from map(workspace.image_record, edited)
-    for name, (part, bench) in plan.stations.items():
+    for name, (part, bench) in plan.jobs.items():
         receipt = workspace.receipt(plan.name, name)
         if receipt.exists() and (
             remeasure
             or any(image.name in edited for image in bench.images)
             or receipt.read_text() != receipt_for(part, bench)
-            or has_silent_images(workspace, bench.setup, bench.foreign)
+            or has_silent_images(workspace, bench.setup, bench.prebuilt)
         ):
             yield receipt
     if not all((plan.results / name).exists() for name in files_made(plan.results)):

@@ -12,7 +12,7 @@ TEMPLATE = PACKAGE / "pipelines" / "template"
 
 
 def folder_name(name: str) -> str:
-    """`name` if it is safe in a path and in a Snakemake pattern, else a stand-in that is."""
+    """Return `name` if it is safe in a path and in a Snakemake pattern, else a stand-in."""
     safe = re.sub(r"[^\w.+-]+", "-", name).strip(".-")[:80]
     return name if safe == name else f"{safe}-{digest(name, 6)}"
 
@@ -20,6 +20,17 @@ def folder_name(name: str) -> str:
 @dataclass(frozen=True)
 class Workspace:
     root: Path = Path()
+    keeps_analysis: bool = False  # in build/, to be used again
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "build" / "analysis" / "cache"
+
+    def bench_windows(self, run: str, bench: str) -> Path:
+        return self.root / "build" / "analysis" / "windows" / run / f"{bench}.csv"
+
+    def job_log(self, rule: str, *names: str) -> Path:
+        return self.root / "build" / "logs" / rule / f"{'@'.join(names)}.log"
 
     def captures(self, bench: str) -> Path:
         return self.root / "data" / folder_name(bench)

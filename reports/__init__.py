@@ -1,3 +1,1 @@
 """Figures, tables and pages."""
-
-__all__: list[str] = []

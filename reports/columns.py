@@ -1,28 +1,17 @@
 """What a figure or a table can show of a result, by the names that configs use."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from typing import Literal
 
-from joulelab.analysis.metrics import SHORT_NAMES, WORK_EXPONENTS
-from joulelab.analysis.parameters import PARAMETERS, column_name, shown
-from joulelab.analysis.results import QUANTILES, Result
-from joulelab.analysis.uncertainty import Quantity
-from joulelab.reports.labels import (
-    FOOTPRINT_LABELS,
-    LABELS,
-    size_names,
-)
+from joulelab.analysis.metrics.registry import METRICS, Metric
+from joulelab.analysis.results.parameters import PARAMETERS, parameter
+from joulelab.analysis.results.result import QUANTILES, Result
+from joulelab.analysis.uncertainty.propagation import Quantity
+from joulelab.reports.labels import FOOTPRINT_LABELS, size_names
 
-_METRICS = {
-    **SHORT_NAMES,
-    "duty-cycle": "duty_cycle",
-    "mean-power": "mean_power_w",
-    "radio-energy": "radio_energy_j",
-    "battery-life": "battery_life_s",
-    "work-per-battery": "work_per_battery",
-}
 _QUANTILE_LABELS = ("Least", "Lower quartile", "Median", "Upper quartile", "Most")
 _HEADINGS = {"np_hard": "NP-hard", "rom_proof": "ROM proof", "qrom_proof": "QROM proof"}
 _FACTS = ("family", "level", "standing")
@@ -30,72 +19,80 @@ _FACTS = ("family", "level", "standing")
 
 @dataclass(frozen=True)
 class Column:
-    """`number` or `text` is None, as the column holds text or numbers; a parameter has both."""
+    """One thing to show of each result: a `number` or a `text`, or for a parameter both."""
 
-    label: str
+    noun: str
     unit: str = ""  # SI, or B; a number without one is a count or a share
     number: Callable[[Result], Quantity | None] | None = None
     text: Callable[[Result], str] | None = None
     per_work: bool = False  # for one operation, or for one bit where `Result.work_bits` is set
+    metric: Metric | None = None  # if not `per_work`, it is for a whole message
     is_cycles: bool = False  # so `Result.cycle_kind` says what it counts
-    is_share: bool = False  # of one
+    shown_as: str | None = None  # the unit that people read, if it is % or d
     # What it is a property of. A scheme's keys are as long on any bench, and an image's flash is
     # that of all its operations.
     scope: Literal["case", "image", "scheme"] = "case"
 
+    @property
+    def is_per_message(self) -> bool:
+        return bool(self.metric and self.metric.work_exponent and not self.per_work)
+
+    @property
+    def label(self) -> str:
+        """Its heading in a table."""
+        if self.metric is None or not self.is_per_message:
+            return self.noun
+        return self.noun + (" per message" if self.metric.work_exponent < 0 else ", messages")
+
 
 def columns_of(results: Sequence[Result]) -> dict[str, Column]:
-    """Sizes, facts and parameters depend on the workloads."""
+    """Return every column by its name. Sizes, facts and parameters depend on the workloads."""
     found = {
         "scheme": Column("Scheme", text=lambda result: result.title),
         **{
-            key: Column(key.capitalize(), text=partial(_of_case, key))
+            key: Column(key.capitalize(), text=attrgetter(f"case.{key}"))
             for key in ("bench", "target", "workload", "implementation", "operation")
         },
         "experiment": Column("Experiment", text=lambda result: result.experiment or ""),
-        "source": Column("Source", text=lambda result: result.citation or result.mark),
+        "source": Column("Source", text=lambda result: result.origin.citation or result.mark),
         "status": Column("Status", text=lambda result: result.status),
         "conforms": Column("Conforms", text=lambda result: result.conforms or ""),
         "runs": Column("Runs", number=lambda result: _exact(result.runs)),
-        "cycles": Column(
-            "Cycles", number=partial(_cycles, "per_op"), per_work=True, is_cycles=True
-        ),
+        "cycles": Column("Cycles", "", _entry("cycles", "per_op"), per_work=True, is_cycles=True),
         "time-deviation": Column(
-            "Standard deviation", "s", partial(_time, "deviation"), per_work=True
+            "Standard deviation", "s", _entry("single_times_s", "deviation"), per_work=True
         ),
         "memory": Column("Peak RAM", "B", _memory),
-        "hash-share": Column("Share of hashing", number=_hash_share, is_share=True),
+        "hash-share": Column("Share of hashing", "", lambda r: _exact(r.hash_share), shown_as="%"),
     }
-    for name, metric in _METRICS.items():
-        label, unit = LABELS[metric]
-        per_work = metric in WORK_EXPONENTS
-        found[name] = Column(
-            label, unit, partial(_metric, metric), per_work=per_work, is_share=name == "duty-cycle"
-        )
-        if per_work and name in SHORT_NAMES:
-            whole = partial(_per_message, metric)
-            text = label.replace("operation", "message") if "per" in label else f"{label}, messages"
-            found[f"message-{name}"] = Column(text, unit, whole)
+    for name, metric in METRICS.items():
+        usual = Column(metric.noun, metric.unit, metric=metric, shown_as=metric.shown_as)
+        number = partial(_metric, metric)
+        found[name] = replace(usual, number=number, per_work=bool(metric.work_exponent))
+        if metric.work_exponent and metric.is_measured:
+            found[f"message-{name}"] = replace(usual, number=partial(_per_message, metric))
     for name, label in zip(QUANTILES, _QUANTILE_LABELS, strict=True):
-        cycles, time = partial(_cycles, name), partial(_time, name)
+        cycles, time = _entry("cycles", name), _entry("single_times_s", name)
         found[f"cycles-{name}"] = Column(label, number=cycles, per_work=True, is_cycles=True)
         found[f"time-{name}"] = Column(label, "s", time, per_work=True)
     for name, label in FOOTPRINT_LABELS.items():
         own = name in ("stack", "heap")
         found[name] = Column(
-            label, "B", partial(_footprint, name), scope="case" if own else "image"
+            label, "B", _entry("footprint", name), scope="case" if own else "image"
         )
     for name in size_names(results):
-        size = Column(_words(name), "B", partial(_size, name), scope="scheme")
+        size = Column(_words(name), "B", _entry("sizes", name), scope="scheme")
         found.setdefault(name.replace("_", "-"), size)
     for name in dict.fromkeys([*_FACTS, *(n for each in results for n in each.facts)]):
         fact = Column(_words(name), text=partial(_fact, name), scope="scheme")
         found.setdefault(name.replace("_", "-"), fact)
     for name in dict.fromkeys([*PARAMETERS, *(n for each in results for n in each.parameters)]):
-        heading = column_name(name)
-        unit = {"clock_hz": "Hz", "payload_bytes": "B"}.get(name, "")
-        found[heading] = Column(
-            _words(heading), unit, partial(_parameter, name), partial(_parameter_text, name)
+        known = parameter(name)
+        found[known.name] = Column(
+            _words(known.name),
+            known.unit,
+            partial(_parameter, name),
+            partial(_parameter_text, name),
         )
     return found
 
@@ -108,43 +105,24 @@ def _exact(value: float | None) -> Quantity | None:
     return None if value is None else Quantity(value)
 
 
-def _of_case(key: str, result: Result) -> str:
-    return str(getattr(result.case, key))
+def _entry(values: str, name: str) -> Callable[[Result], Quantity | None]:
+    """Return a reader of one entry in a result's field of that name."""
+    return lambda result: _exact(getattr(result, values).get(name))
 
 
-def _metric(name: str, result: Result) -> Quantity | None:
-    return result.metrics.get(name)
+def _metric(metric: Metric, result: Result) -> Quantity | None:
+    return result.metrics.get(metric.column)
 
 
-def _per_message(name: str, result: Result) -> Quantity | None:
-    quantity = result.metrics.get(name)
-    return quantity and quantity.times(float(result.work_bits or 1) ** -WORK_EXPONENTS[name])
-
-
-def _cycles(name: str, result: Result) -> Quantity | None:
-    return _exact(result.cycles.get(name))
-
-
-def _time(name: str, result: Result) -> Quantity | None:
-    return _exact(result.single_times_s.get(name))
-
-
-def _footprint(name: str, result: Result) -> Quantity | None:
-    return _exact(result.footprint[name])
+def _per_message(metric: Metric, result: Result) -> Quantity | None:
+    quantity = result.metrics.get(metric.column)
+    return quantity and quantity.times(float(result.work_bits or 1) ** -metric.work_exponent)
 
 
 def _memory(result: Result) -> Quantity | None:
-    """What one operation takes beyond its inputs and outputs."""
-    stack, heap = result.footprint["stack"], result.footprint["heap"]
+    """Return what one operation takes beyond its inputs and outputs."""
+    stack, heap = result.footprint.get("stack"), result.footprint.get("heap")
     return None if stack is None else Quantity(stack + (heap or 0))
-
-
-def _hash_share(result: Result) -> Quantity | None:
-    return _exact(result.reported.hash_share) if result.reported else None
-
-
-def _size(name: str, result: Result) -> Quantity | None:
-    return _exact(result.sizes.get(name))
 
 
 def _fact(name: str, result: Result) -> str:
@@ -159,4 +137,4 @@ def _parameter(name: str, result: Result) -> Quantity | None:
 
 
 def _parameter_text(name: str, result: Result) -> str:
-    return shown(name, result.parameters.get(name))
+    return parameter(name).shown(result.parameters.get(name))

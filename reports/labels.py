@@ -1,30 +1,11 @@
 """What things are called in reports."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from joulelab.analysis.parameters import shown, swept
+from joulelab.analysis.results.parameters import PARAMETERS, differing_keys, parameter, swept
+from joulelab.analysis.results.result import Result
 
-if TYPE_CHECKING:  # `analyze` needs these labels, and should not have to load pandas
-    from joulelab.analysis.results import Result
-
-METRIC_LABELS = {
-    "energy_per_op_j": ("Energy per operation", "J"),
-    "net_energy_per_op_j": ("Net energy per operation", "J"),
-    "efficiency_per_j": ("Efficiency", "/J"),
-    "power_w": ("Power", "W"),
-    "idle_power_w": ("Idle power", "W"),
-    "time_per_op_s": ("Time per operation", "s"),
-    "throughput_per_s": ("Throughput", "/s"),
-}
-PROJECTED_LABELS = {
-    "duty_cycle": ("Duty cycle", ""),
-    "mean_power_w": ("Mean power", "W"),
-    "radio_energy_j": ("Radio energy a report", "J"),
-    "battery_life_s": ("Battery life", "s"),
-    "work_per_battery": ("Work a battery", ""),
-}
-LABELS = METRIC_LABELS | PROJECTED_LABELS
 FOOTPRINT_LABELS = {
     "stack": "Stack",
     "heap": "Heap",
@@ -32,8 +13,6 @@ FOOTPRINT_LABELS = {
     "ram": "Static RAM",
     "code": "Code",
 }
-_USUAL_SIZES = ("public_key", "secret_key", "ciphertext", "shared_secret", "signature")
-
 # What a case's cycles are, by `cycle_kind`.
 CYCLE_LABELS = {
     "counted": "cycles",
@@ -41,38 +20,73 @@ CYCLE_LABELS = {
     "instructions": "instructions",
     "tsc": "TSC ticks",
 }
+_USUAL_SIZES = ("public_key", "secret_key", "ciphertext", "shared_secret", "signature")
+
+Part = Callable[[Result], str]
 
 
-def case_label(result: "Result", key: str) -> str:
-    """`default` only stands for a workload's having no implementations, and is left unsaid."""
+def scheme_labels(
+    results: Sequence[Result], parameters: Sequence[str] | None = None, without: str = ""
+) -> list[str]:
+    """Return a label for each result: its scheme, and just enough else to tell it from the others.
+
+    `parameters` are named where they differ; by default, those that are swept. `without` is a
+    column that is shown in another way, such as on an axis.
+    """
+    titled = len({r.title for r in results}) == len({r.case.workload for r in results})
+    parts: dict[str, Part] = {"scheme": lambda r: r.title if titled else r.case.workload}
+    keys = differing_keys([result.identity for result in results])
+    parts |= {key: partial(case_label, key=key) for key in keys if key != "source"}
+    for column in swept_in(results) if parameters is None else parameters:
+        if len({_parameter(column, result) for result in results} - {""}) > 1:
+            parts[parameter(column).name] = partial(_parameter, column)
+    if "source" in keys:
+        parts["mark"] = lambda result: result.mark
+    settings = sorted({name for result in results for name in result.case.settings})
+    last_resorts: dict[str, Part] = {
+        "source": lambda result: result.origin.citation or "",
+        "basis": lambda result: result.origin.basis or "",
+        **{f"setting {name}": partial(_setting, name) for name in settings},
+    }
+    told = _count(results, [*parts.values()])
+    for name, part in last_resorts.items():
+        if told < len(results) and (more := _count(results, [*parts.values(), part])) > told:
+            parts[name], told = part, more
+    parts.pop({"workload": "scheme"}.get(without, without), None)
+    return [", ".join(filter(None, (part(r) for part in parts.values()))) for r in results]
+
+
+def case_label(result: Result, key: str) -> str:
+    """Return one key of a case, but for the `default` of a workload without implementations."""
     text = str(getattr(result.case, key))
     return "" if (key, text) == ("implementation", "default") else text
 
 
-def scheme_labels(results: Sequence["Result"]) -> list[str]:
-    """For each result, its workload with just enough else to tell it from the others."""
-    extras = [
-        key
-        for key in ("implementation", "bench", "source")
-        if len({getattr(result.case, key) for result in results}) > 1
-    ]
-    if len({(r.case.bench, r.case.target) for r in results}) > len({r.case.bench for r in results}):
-        extras.append("target")  # of imports
-    titles_differ = len({r.title for r in results}) == len({r.case.workload for r in results})
-    identities = [result.identity for result in results]
-    parameters = swept(identities, (name for result in results for name in result.parameters))
-    return [
-        ", ".join(
-            [
-                result.title if titles_differ else result.case.workload,
-                *filter(None, (case_label(result, key) for key in extras)),
-                *filter(None, (shown(name, identity.get(name)) for name in parameters)),
-            ]
-        )
-        for result, identity in zip(results, identities, strict=True)
-    ]
+def swept_in(results: Sequence[Result]) -> list[str]:
+    """Return the columns of the parameters that are swept among these results."""
+    return swept([r.identity for r in results], (name for r in results for name in r.parameters))
 
 
-def size_names(results: Sequence["Result"]) -> list[str]:
-    """Those of every KEM and signature, and then the workloads' own."""
+def variant_of(result: Result, among: Sequence[Result]) -> tuple[str, ...]:
+    """Return a result's values of the parameters that are swept among the others."""
+    values = (parameter(name).shown(result.parameters.get(name)) for name in swept_in(among))
+    return tuple(filter(None, values))
+
+
+def size_names(results: Sequence[Result]) -> list[str]:
+    """Return the sizes of every KEM and signature, and then the workloads' own."""
     return list(dict.fromkeys([*_USUAL_SIZES, *(name for each in results for name in each.sizes)]))
+
+
+def _count(results: Sequence[Result], parts: Sequence[Part]) -> int:
+    return len({(r.case.operation, *(part(r) for part in parts)) for r in results})
+
+
+def _setting(name: str, result: Result) -> str:
+    value = result.case.settings.get(name)
+    return "" if value is None else f"{name} = {value}"
+
+
+def _parameter(column: str, result: Result) -> str:
+    text = parameter(column).shown(result.parameters.get(column))
+    return text if column in PARAMETERS or not text else f"{column} = {text}"

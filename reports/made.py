@@ -9,5 +9,9 @@ MADE = ".made.txt"
 def files_made(folder: Path) -> list[str]:
     if not (folder / MADE).is_file():
         return []
-    names = (folder / MADE).read_text(encoding="utf-8").splitlines()
-    return [name for name in names if re.fullmatch(r"((figures|tables)/)?[^./][^/]*", name)]
+    return list(filter(is_report_file, (folder / MADE).read_text(encoding="utf-8").splitlines()))
+
+
+def is_report_file(name: str) -> bool:
+    """Whether a report could have a file of this name, which then cannot lead out of its folder."""
+    return bool(re.fullmatch(r"((figures|tables)/)?[^./][^/]*", name))

@@ -2,12 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from joulelab import __version__
-from joulelab.analysis.captured import Captured
-from joulelab.analysis.checks import Check
-from joulelab.analysis.results import Result
-from joulelab.analysis.windows import Measured
+from joulelab.analysis.results.origins import (
+    Captures,
+    Derivation,
+    ImportedTraces,
+    Origin,
+    Publication,
+    ToolReport,
+)
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.verdicts import Check
+from joulelab.analysis.windows.capture import WindowOutcome
+from joulelab.analysis.windows.measurement import Measurement
 from joulelab.groups import grouped
 from joulelab.records import Manifest
 from joulelab.reports.report import Report
@@ -27,6 +36,7 @@ _CYCLES = {
 }
 _OUTCOMES = {"fail": "failed", "missing": "had no data", "skipped": "did not suit the platform"}
 _MOST_LISTED = 6
+_O = TypeVar("_O", bound=Origin)
 
 
 def methods_of(report: Report) -> list[str]:
@@ -38,11 +48,19 @@ def methods_of(report: Report) -> list[str]:
 
 
 def listed(items: Iterable[object], word: str = "and") -> str:
-    """`a, b and c`, each once."""
+    """Return the items as in `a, b and c`, each once."""
     names = list(dict.fromkeys(str(item) for item in items if item not in (None, "")))
     if len(names) > _MOST_LISTED + 1:
         names[_MOST_LISTED:] = [f"{len(names) - _MOST_LISTED} others"]
     return f" {word} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _origins(results: Sequence[Result], kind: type[_O]) -> list[_O]:
+    return [result.origin for result in results if isinstance(result.origin, kind)]
+
+
+def _captured(results: Sequence[Result]) -> list[WindowOutcome]:
+    return [window for origin in _origins(results, Captures) for window in origin.windows]
 
 
 def _count(number: int, noun: str) -> str:
@@ -57,7 +75,7 @@ def _span(values: Iterable[float], unit: str = "") -> str:
 
 def _paragraph(mark: str, place: str, results: Sequence[Result]) -> Iterator[str]:
     if mark == "published":
-        cited = ((r.reported and r.reported.provenance.get("Paper")) or r.citation for r in results)
+        cited = (origin.reference or origin.citation for origin in _origins(results, Publication))
         yield f"The published values under “{place}” were not measured here."
         yield f"They are quoted from: {listed(cited).rstrip('.')}."
         if doubted := sum(result.status == "warn" for result in results):
@@ -65,7 +83,7 @@ def _paragraph(mark: str, place: str, results: Sequence[Result]) -> Iterator[str
         return
     if mark == "projected":
         yield f"The values under “{place}” are projected: calculated, not measured."
-        if bases := list(dict.fromkeys(result.basis for result in results if result.basis)):
+        if bases := list(dict.fromkeys(each.basis for each in _origins(results, Derivation))):
             which = "Their basis" if len(bases) == 1 else f"The first of their {len(bases)} bases"
             yield f"{which} is: {bases[0].rstrip('.')}."
         yield from dict.fromkeys(c.detail for r in results for c in r.checks if c.name == "assumed")
@@ -80,22 +98,17 @@ def _paragraph(mark: str, place: str, results: Sequence[Result]) -> Iterator[str
 
 def _imports(bench: str, results: Sequence[Result]) -> Iterator[str]:
     yield f"The results under {bench} are imported: they were recorded by other means."
-    if traces := [result for result in results if result.imports]:
-        files = listed(each.record.file for result in traces for each in result.imports)
+    if traces := _origins(results, ImportedTraces):
+        files = listed(record.file for origin in traces for record, _ in origin.traces)
         yield f"Their power traces ({files}) were analysed with joulelab {__version__}."
-        windows = [w for result in traces if result.repeats for w in result.repeats.windows]
+        windows = [w for result in results if result.repeats for w in result.repeats.windows]
         if limits := _limits(windows):
             yield f"The meter's limit of error was stated as {limits}."
         if any(window.accuracy is None for window in windows):
             yield "Where the meter's accuracy was not stated, energy and power have no error bar."
         yield from _calibration(windows)
-    if said := [result.reported for result in results if result.reported]:
-        files = listed(
-            text.partition(" (SHA-256")[0]
-            for each in said
-            for name, text in each.provenance.items()
-            if name.lower().endswith("from")
-        )
+    if said := _origins(results, ToolReport):
+        files = listed(file for origin in said for file in origin.files)
         yield (
             f"Benchmark figures{f' ({files})' if files else ''} are as another tool reported "
             "them, with no energy and no error bar."
@@ -105,9 +118,9 @@ def _imports(bench: str, results: Sequence[Result]) -> Iterator[str]:
 
 
 def _bench(bench: str, results: Sequence[Result], *, simulated: bool) -> Iterator[str]:
-    captured = [each for result in results if result.repeats for each in result.captured]
+    captured = _captured([result for result in results if result.repeats])
     manifests = list({each.manifest.id: each.manifest for each in captured}.values())
-    foreign = [result for result in results if result.reported]
+    foreign = [result for result in results if isinstance(result.origin, ToolReport)]
     board = listed(result.case.target for result in results)
     if not manifests and not foreign:
         yield f"Bench {bench} ({board}{', simulated' if simulated else ''}) gave no results."
@@ -128,7 +141,9 @@ def _bench(bench: str, results: Sequence[Result], *, simulated: bool) -> Iterato
     yield from (_CYCLES[kind] for kind in kinds if kind in _CYCLES)
     if manifests:
         yield from _energy(manifests, captured, simulated=simulated)
-        yield from _repeats([result for result in results if result.repeats and result.captured])
+        yield from _repeats(
+            [result for result in results if result.repeats and _captured([result])]
+        )
     if foreign:
         yield (
             f"The images of {listed(result.title for result in foreign)} were built elsewhere, "
@@ -178,9 +193,9 @@ def _build(manifests: Sequence[Manifest], results: Sequence[Result]) -> Iterator
 
 
 def _energy(
-    manifests: Sequence[Manifest], captured: Sequence[Captured], *, simulated: bool
+    manifests: Sequence[Manifest], captured: Sequence[WindowOutcome], *, simulated: bool
 ) -> Iterator[str]:
-    valid = [(c.manifest, c.outcome) for c in captured if isinstance(c.outcome, Measured)]
+    valid = [(c.manifest, c.outcome) for c in captured if isinstance(c.outcome, Measurement)]
     if metered := [manifest for manifest in manifests if manifest.meter]:
         yield from _meter(metered, [w for m, w in valid if m.meter], simulated=simulated)
     if rapl := [(m, w) for m, w in valid if not m.meter and w.readings]:
@@ -203,7 +218,7 @@ def _energy(
 
 
 def _meter(
-    manifests: Sequence[Manifest], windows: Sequence[Measured], *, simulated: bool
+    manifests: Sequence[Manifest], windows: Sequence[Measurement], *, simulated: bool
 ) -> Iterator[str]:
     meters = [manifest.meter for manifest in manifests if manifest.meter]
     supplies = (m.conditions.supply_v for m in manifests)
@@ -230,7 +245,7 @@ def _meter(
     yield f"Windows were located among the readings {sync}."
 
 
-def _limits(windows: Sequence[Measured]) -> str:
+def _limits(windows: Sequence[Measurement]) -> str:
     return listed(
         (
             f"{format_share(each.reading_share)} of the reading"
@@ -242,7 +257,7 @@ def _limits(windows: Sequence[Measured]) -> str:
     )
 
 
-def _calibration(windows: Sequence[Measured]) -> Iterator[str]:
+def _calibration(windows: Sequence[Measurement]) -> Iterator[str]:
     applied = [w.calibration for w in windows if w.calibration and w.calibration.corrections]
     if not applied:
         yield "No calibration was applied."
@@ -277,12 +292,12 @@ def _repeats(results: Sequence[Result]) -> Iterator[str]:
             "without the meter; the power is that of the windows."
         )
     yield "Set-up, warm-up and the checking of outputs lie outside the windows."
-    manifests = [each.manifest for result in results for each in result.captured]
+    manifests = [each.manifest for each in _captured(results)]
     if all(manifest.blank for manifest in manifests):
         yield "The cost of the harness was measured on an empty operation, and subtracted."
     if lags := [lag for m in manifests if m.settling and (lag := m.settling.time_constant_s)]:
         yield f"Readings were corrected for a lag with a time constant of {_span(lags, 's')}."
-    if void := sum(len(result.captured) for result in results) - len(windows):
+    if void := len(manifests) - len(windows):
         yield f"Validity checks voided {_count(void, 'further window')}."
     states = (r.case.settings.get("idle") for r in results if "net_energy_per_op_j" in r.metrics)
     if idle := listed(states):
@@ -301,7 +316,7 @@ def _error_model(report: Report) -> Iterator[str]:
             "Its error bars are 95 % coverage intervals by the GUM (JCGM 100), found by convolving "
             f"the distributions of these terms, where each applies: {'; '.join(terms)}."
         )
-    if any(result.captured and result.captured[-1].manifest.meter for result in analysed):
+    if any(each.manifest.meter for each in _captured(analysed)):
         yield (
             "Throughput and energy efficiency are defined as in the SPEC power methodology. SPEC's "
             "software was not used, and these are no SPEC results."

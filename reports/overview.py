@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from joulelab.analysis.checks import REASON_GAP
-from joulelab.analysis.parameters import PARAMETERS, shown, swept
+from joulelab.analysis.results.parameters import differing_keys, parameter, swept
+from joulelab.analysis.verdicts import REASON_GAP
 from joulelab.reports.rounding import error_alone, with_interval
 
 Row = dict[str, str]
@@ -27,22 +27,22 @@ class Overview:
 
 
 def overview_of(summary: Path, *, brief: bool = False) -> Overview:
-    """If `brief`, published and projected rows are only counted."""
+    """Return the short table. If `brief`, published and projected rows are only counted."""
     with summary.open(newline="", encoding="utf-8") as file:
         cases = list(csv.DictReader(file))
     own = [case for case in cases if not (brief and (case["citation"] or case["basis"]))]
     derived, cases = len(cases) - len(own), own
     aside = [f"The report also has {derived} published or projected rows."] if derived else []
-    varying = [key for key in ("bench", "source", "implementation") if _differs(cases, key)]
-    if len({(c["bench"], c["target"]) for c in cases}) > len({c["bench"] for c in cases}):
-        varying.append("target")  # of imports
+    varying = differing_keys(cases)
     names = [*(key for key in varying if key != "implementation"), "workload"]
     names += [*(key for key in varying if key == "implementation"), "operation"]
     columns = list(cases[0])
     parameters = swept(cases, columns[columns.index("scheme_source") : columns.index("power_w")])
     names[-1:-1] = parameters
     for case in cases:
-        case.update({name: shown(name, case[name].removeprefix("'")) for name in parameters})
+        case.update(
+            {name: parameter(name).shown(case[name].removeprefix("'")) for name in parameters}
+        )
     cells = [_numbers(case) for case in cases]
     # Cycles add nothing to a row that has an energy and a time, unless they are not cycles.
     plain = all(
@@ -61,7 +61,7 @@ def overview_of(summary: Path, *, brief: bool = False) -> Overview:
     benches = dict.fromkeys(f"{case['source'].upper()} on bench {case['bench']}" for case in cases)
     return Overview(
         caption="; ".join(benches),
-        header=[*(PARAMETERS.get(name, name) for name in names), *numbers, *verdicts],
+        header=[*(parameter(name).heading for name in names), *numbers, *verdicts],
         rows=rows,
         numeric=range(len(names), len(names) + len(numbers)),
         notes=[*_notes(cases, names), *aside],
@@ -152,10 +152,6 @@ def _first_warnings(warned: list[Row], names: list[str]) -> list[str]:
         ):
             first.setdefault(check, f"{_name(case, names)}: {reason}")
     return list(first.values())
-
-
-def _differs(cases: list[Row], key: str) -> bool:
-    return len({case[key] for case in cases}) > 1
 
 
 def _number(case: Row, key: str) -> float | None:

@@ -1,14 +1,14 @@
 """All that a results folder is made from, and what its parts hand to each other."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import Floats
-from joulelab.configs.document import Key
-from joulelab.configs.figures import FigureSpec
-from joulelab.configs.tables import TableSpec
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.uncertainty.propagation import Floats
+from joulelab.configs.parsing.document import Key
+from joulelab.configs.reporting.figures import FigureSpec
+from joulelab.configs.reporting.tables import TableSpec
 from joulelab.errors import InputError
 from joulelab.reports.totals import Total, totals_of
 
@@ -38,16 +38,21 @@ def _plain_error(key: Key, problem: str) -> InputError:
 
 @dataclass(frozen=True)
 class Report:
+    """An experiment's results, and what is asked to be shown. Its repr tells all but its notes."""
+
     title: str
     profile: str
     results: Sequence[Result]
-    notes: Sequence[str] = ()  # the experiment's own
+    notes: Sequence[str] = field(default=(), repr=False)  # the experiment's own
     figures: Sequence[FigureSpec] | None = None  # None asks for the default ones
     tables: Sequence[TableSpec] | None = None
     excluded: Sequence[Excluded] = ()
     # With at most so many stretches. None for a result that has no samples.
-    trace_of: Callable[[Result, int], PowerTrace | None] = lambda result, points: None
-    error: Callable[[Key, str], InputError] = _plain_error  # at a key of the experiment's file
+    trace_of: Callable[[Result, int], PowerTrace | None] = field(
+        default=lambda result, points: None, repr=False
+    )
+    # Makes an error at a key of the experiment's file.
+    error: Callable[[Key, str], InputError] = field(default=_plain_error, repr=False)
     name: str = ""  # of the experiment, for LaTeX labels and macros
 
     @cached_property
@@ -56,7 +61,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Drawn:
+class SavedFigure:
     """A figure that has been saved as figures/NAME.*."""
 
     name: str
@@ -65,7 +70,7 @@ class Drawn:
 
 
 @dataclass(frozen=True)
-class Tabled:
+class SavedTable:
     """A table that has been saved as tables/NAME.*, with its cells as people read them."""
 
     name: str

@@ -3,7 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from joulelab.units import si_scale
+from joulelab.analysis.metrics.registry import BY_COLUMN
+from joulelab.analysis.uncertainty.propagation import Quantity
+from joulelab.units import DAY_S, si_scale
 
 
 def decimals_for(error: float) -> int:
@@ -25,7 +27,7 @@ def with_error(value: float, error: float | None, unit: str) -> str:
 
 
 def with_interval(value: float, low: float | None, high: float | None, unit: str) -> str:
-    """`value ± half-width`, or the limits themselves where they lie unevenly about it."""
+    """Return `value ± half-width`, or the limits themselves where they lie unevenly about it."""
     if low is None:
         return with_error(value, None, unit)
     scale, prefix = _scale(max(abs(value), value - low), unit)
@@ -57,7 +59,7 @@ class Rounded:
 
 
 def rounded(value: float, low: float | None, high: float | None, *, typed: bool = False) -> Rounded:
-    """`typed` numbers were copied from a text. They keep their digits, and gain none."""
+    """Return the digits to print. `typed` numbers are copied from a text, and keep their own."""
     if low is None or (high is not None and high <= low):
         own = _typed_decimals(value) if typed else None
         return Rounded(_without_bar(value) if own is None else fixed(value, own))
@@ -88,6 +90,15 @@ def _typed_decimals(number: float) -> int | None:
     mantissa, _, exponent = f"{number:.8e}".partition("e")
     digits = len(mantissa.partition(".")[2].rstrip("0"))
     return max(digits - int(exponent), 0) if digits < 6 else None
+
+
+def in_units_to_read(column: str, quantity: Quantity, unit: str) -> tuple[Quantity, str, str]:
+    """Return a metric in per cent or days where those suit it, its unit, and a word to follow."""
+    if BY_COLUMN[column].shown_as == "%":
+        return quantity.times(100), "%", ""
+    if BY_COLUMN[column].shown_as == "d" and quantity.value >= DAY_S:
+        return quantity.times(1 / DAY_S), "", " days"
+    return quantity, unit, ""
 
 
 def error_alone(error: float | None, unit: str) -> str:

@@ -43,7 +43,7 @@ _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Also sets aside the user's matplotlibrc, so that a report looks the same for everyone."""
+    """Draw in joulelab's style, whatever the user's matplotlibrc says."""
     with mpl.style.context(["default", _SETTINGS]):
         yield
 

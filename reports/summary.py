@@ -5,16 +5,26 @@ from pathlib import Path
 
 import pandas as pd
 
-from joulelab.analysis.metrics import METRICS
-from joulelab.analysis.results import QUANTILES, Result
-from joulelab.analysis.uncertainty import Quantity, parts_of
-from joulelab.reports.labels import PROJECTED_LABELS, size_names
+from joulelab.analysis.metrics.registry import BY_COLUMN, METRICS
+from joulelab.analysis.results.origins import Captures
+from joulelab.analysis.results.result import QUANTILES, Result
+from joulelab.analysis.uncertainty.propagation import Quantity, parts_of
+from joulelab.reports.labels import FOOTPRINT_LABELS, size_names
+
+# The order of the first metrics' columns. The others follow in that of the registry.
+_FIRST = ("power", "energy", "throughput", "efficiency", "time", "idle-power")
+_MEASURED = [
+    METRICS[n].column for n in dict.fromkeys([*_FIRST, *METRICS]) if METRICS[n].is_measured
+]
+CASE_COLUMNS = ("bench", "target", "workload", "implementation", "operation", "source")
 
 
 def summary_table(results: Sequence[Result]) -> pd.DataFrame:
     sizes = size_names(results)
     parameters = dict.fromkeys(name for each in results for name in each.parameters)
-    projected = [name for name in PROJECTED_LABELS if any(name in r.metrics for r in results)]
+    projected = [
+        c for c in BY_COLUMN if c not in _MEASURED and any(c in r.metrics for r in results)
+    ]
     return table_of([_row(result, parameters, sizes, projected) for result in results])
 
 
@@ -37,7 +47,7 @@ def operations_table(results: Sequence[Result]) -> pd.DataFrame | None:
             }
         )
         for result in results
-        if result.repeats is not None and (energies_j := result.lap_energies_j) is not None
+        if result.repeats is not None and (energies_j := result.repeats.lap_energies_j) is not None
     ]
     return pd.concat(tables, ignore_index=True) if tables else None
 
@@ -57,12 +67,7 @@ def _row(
 ) -> dict[str, object]:
     case, cycles = result.case, result.cycles
     row: dict[str, object] = {
-        "bench": case.bench,
-        "target": case.target,
-        "workload": case.workload,
-        "implementation": case.implementation,
-        "operation": case.operation,
-        "source": case.source,
+        **{key: getattr(case, key) for key in CASE_COLUMNS},
         "status": result.status,
         "conforms": result.conforms,
         "work_unit": "bit" if result.work_bits else "op",
@@ -71,43 +76,38 @@ def _row(
         "cycle_kind": result.cycle_kind,
         **(parameters | result.parameters),
     }
-    for name in METRICS:
+    for name in _MEASURED:
         row.update(quantity_columns(name, result.metrics.get(name)))
     row.update({f"cycles_{name}": cycles.get(name) for name in QUANTILES})
     energies_j = result.single_energies_j
     row.update({f"energy_{name}_j": energies_j.get(name) for name in QUANTILES})
-    row.update({f"{name}_bytes": size for name, size in result.footprint.items()})
+    row.update({f"{name}_bytes": result.footprint.get(name) for name in FOOTPRINT_LABELS})
     for name in sizes:  # a workload's own may have the name of another column
         column = f"{name}_bytes"
         row[f"size_{column}" if column in row else column] = result.sizes.get(name)
     for name in projected:
         row.update(quantity_columns(name, result.metrics.get(name)))
-    said, machine = result.reported, result.device and result.device.machine
+    captures = result.origin if isinstance(result.origin, Captures) else Captures()
+    machine = captures.machine
     return {
         **row,
         "runs": result.runs,
         "surveyed_inputs": result.surveyed[0],
         "surveyed_runs": result.surveyed[1],
-        "hash_share": said and said.hash_share,
-        "energy_from": _energy_from(result),
+        "hash_share": result.hash_share,
+        "energy_from": result.origin.energy_from if "energy_per_op_j" in result.metrics else None,
         "cpu_model": machine and machine.model,
         "governor": machine and machine.governor,
-        "cpu_temperature_c": result.cpu_temperature_c,
+        "cpu_temperature_c": captures.cpu_temperature_c,
         "idle_state": case.settings.get("idle"),
-        "citation": result.citation,
-        "basis": result.basis,
+        "citation": result.origin.citation,
+        "basis": result.origin.basis,
         "flagged": ";".join(c.name for c in result.doubts),
         "unmet": ";".join(c.name for c in result.checks if c.is_unmet_rule),
         "remarks": ";".join(c.name for c in result.checks if c.is_remark),
         "unchecked": ";".join(c.name for c in result.checks if c.status == "unchecked"),
         "reason": result.reason,
     }
-
-
-def _energy_from(result: Result) -> str | None:
-    if "energy_per_op_j" not in result.metrics or result.mark in ("published", "projected"):
-        return None
-    return "rapl" if result.is_unmetered else "meter"
 
 
 def as_text_in_a_spreadsheet(cell: object) -> object:

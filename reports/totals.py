@@ -6,9 +6,10 @@ from itertools import groupby
 
 import pandas as pd
 
-from joulelab.analysis.combine import total
-from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.metrics.combine import total
+from joulelab.analysis.metrics.registry import METRICS
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.reports.labels import scheme_labels
 from joulelab.reports.summary import quantity_columns, table_of
 
@@ -32,8 +33,8 @@ def totals_of(results: Sequence[Result]) -> list[Total]:
         repeats = [part.repeats for part in parts if part.repeats and not part.work_bits]
         if len(repeats) == len(parts) > 1:
             metered = all("power_w" in p.metrics and p.metrics["power_w"].u for p in parts)
-            energy = total(repeats) if metered else None
-            totals.append(Total(label, parts, energy, total(repeats, "time")))
+            energy = total(repeats, METRICS["energy"]) if metered else None
+            totals.append(Total(label, parts, energy, total(repeats, METRICS["time"])))
     return totals
 
 

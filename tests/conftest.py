@@ -4,6 +4,7 @@ from unittest.mock import patch
 import pytest
 
 from joulelab.instruments.virtual.emulator import build_plugin
+from support import NOT_HERE
 from support.lab import Lab
 
 
@@ -12,6 +13,29 @@ def pytest_addoption(parser):
         "--hardware", metavar="BENCH", help="the config of a real bench to test against"
     )
     parser.addoption("--update-golden", action="store_true", help="rewrite the golden files")
+    parser.addoption(
+        "--quick", action="store_true", help="leave out what builds firmware or is slow"
+    )
+    parser.addoption("--all-tools", action="store_true", help="fail a test that lacks a tool")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [
+            i
+            for i in items
+            if not ("build_cache" in i.fixturenames or i.get_closest_marker("slow"))
+        ]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """With --all-tools a test may skip only for what no package installs, such as hardware."""
+    report = yield
+    reason = report.longrepr[2] if report.skipped and item.config.getoption("--all-tools") else ""
+    if reason and NOT_HERE not in reason:
+        report.outcome, report.longrepr = "failed", reason
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

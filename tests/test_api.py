@@ -16,12 +16,12 @@ from matplotlib.text import Text
 from uncertainties import covariance_matrix
 
 import joulelab
-from joulelab.analysis.combine import compare
-from joulelab.analysis.metrics import METRICS
+from joulelab.analysis.metrics.combine import compare
+from joulelab.analysis.metrics.registry import METRICS
 from joulelab.api.values import value_of
-from joulelab.cli import import_
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.plan import load_plan
+from joulelab.cli.commands import import_
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.analyse import analyse
 from joulelab.pipelines.workspace import Workspace
 from support.frozen import FROZEN, captures, command, contents, copy_frozen, flip_a_bit, manifest_of
 
@@ -74,7 +74,7 @@ def test_the_table_keeps_text_as_it_is_and_nothing_is_written(tmp_path):
 
 
 @pytest.mark.parametrize("bits", [None, 512])
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", [m.column for m in METRICS.values() if m.is_measured])
 def test_a_value_is_the_reports(measured, metric, bits):
     result = measured["encaps"].with_payload(64, by_bit=bool(bits))
     value, quantity = value_of(result, metric), result.metrics[metric]
@@ -88,7 +88,7 @@ def test_values_share_the_meters_errors_across_cases_and_loads(module_lab, measu
     a, b = results.value(KEM, "keygen", "power"), again.value(KEM, "encaps", "power")
     assert (a - again.value(KEM, "keygen", "power")).std_dev == 0
     # The WT310's data sheet: 0.1 % of the reading and 0.2 % of the range, both rectangular.
-    full_scale_w = measured["keygen"].captured[0].manifest.meter.full_scale_w
+    full_scale_w = measured["keygen"].origin.windows[0].manifest.meter.full_scale_w
     sheet = ((0.002 * full_scale_w) ** 2 + 0.001**2 * a.n * b.n) / 3
     assert covariance_matrix([a, b])[0][1] == pytest.approx(sheet, rel=0.02)
 
@@ -101,7 +101,7 @@ def test_two_meters_share_nothing(frozen):
 @pytest.mark.parametrize("metric", ["energy", "net-energy", "power", "time"])
 def test_derive_agrees_with_compare(measured, results, metric):
     a, b = (results.value(KEM, operation, metric) for operation in ("keygen", "encaps"))
-    known = compare([measured["keygen"].repeats], [measured["encaps"].repeats], metric)
+    known = compare([measured["keygen"].repeats], [measured["encaps"].repeats], METRICS[metric])
     difference = joulelab.derive(lambda a, b: b - a, a, b)
     assert difference.std_dev == pytest.approx(known.difference.u, rel=1e-6, abs=0)
     assert difference.low95 == pytest.approx(known.difference.low95, rel=1e-6, abs=0)

@@ -14,10 +14,10 @@ import openpyxl
 import psutil
 import pytest
 
-from joulelab.cli import export
+from joulelab.cli.commands import export
 from joulelab.clock import WallClock
-from joulelab.configs.document import Document
 from joulelab.configs.library import SHIPPED
+from joulelab.configs.parsing.document import Document
 from joulelab.configs.procedure import Procedure
 from joulelab.configs.source import SchemeSource
 from joulelab.errors import InputError
@@ -29,11 +29,11 @@ from joulelab.instruments.virtual.reference import serve_source
 from joulelab.instruments.virtual.scpi_meters import serve_scpi_meter
 from joulelab.instruments.virtual.wt310.meter import SimulatedWt310
 from joulelab.instruments.virtual.wt310.vxi11 import serve_vxi11
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.verifying import verify
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.analyse import analyse
+from joulelab.pipelines.store.verify import verify
+from joulelab.pipelines.store.write import seal_leftovers
 from joulelab.pipelines.workspace import Workspace, folder_name
-from joulelab.pipelines.writer import seal_leftovers
 from support.devices import SteadyRail
 from support.frozen import captures, command, copy_frozen, manifest_of
 from support.traces import joulelab, refusal

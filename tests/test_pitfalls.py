@@ -8,9 +8,9 @@ import pytest
 
 from joulelab.clock import WallClock
 from joulelab.configs.bench import Bench
-from joulelab.configs.document import Document
 from joulelab.configs.library import SHIPPED
 from joulelab.configs.meter import MeterConfig
+from joulelab.configs.parsing.document import Document
 from joulelab.errors import MeterError, TargetError
 from joulelab.instruments.meters.lpm01a.driver import open_lpm01a
 from joulelab.instruments.meters.lpm01a.stream import Decoder

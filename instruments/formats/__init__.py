@@ -1,3 +1,1 @@
 """Readers for recorded traces."""
-
-__all__: list[str] = []

@@ -1,7 +1,6 @@
 """Opening a ZIP archive that anyone may have made. docs/limits.md states the limits."""
 
-import os
-import struct
+import io
 import zipfile
 from pathlib import Path
 
@@ -11,47 +10,28 @@ MAX_DIRECTORY_BYTES = 64 << 20  # about a million members; zipfile holds them al
 MAX_NAME_CHARS = 1024
 MAX_NAME_DEPTH = 64
 
-# The records that end an archive (APPNOTE 4.3.14 to 4.3.16): its members and its directory's size.
-_END, _END_64 = struct.Struct("<10xHI6x"), struct.Struct("<32xQQ8x")
-_LOCATOR_BYTES = 20
-_MAX_COMMENT_BYTES = 0xFFFF
-_MANY = 0xFFFF  # from here on, writers without ZIP64 let the count wrap or stick
+
+class _Bounded(io.BufferedReader):
+    """An archive's file, from which zipfile reads the list of members in one piece."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is not None and MAX_DIRECTORY_BYTES < size <= Path(self.name).stat().st_size:
+            limit = f"{MAX_DIRECTORY_BYTES >> 20} MiB"
+            raise InputError(f"{self.name} has too many members: their list takes over {limit}.")
+        return super().read(size)
 
 
 def open_archive(path: Path) -> zipfile.ZipFile:
-    """Raises InputError for what is beyond a limit, and zipfile's own errors for damage."""
-    count, directory_bytes = _directory(path)
-    if MAX_DIRECTORY_BYTES < directory_bytes <= path.stat().st_size:
-        raise InputError(
-            f"{path} has too many members: their list takes over {MAX_DIRECTORY_BYTES >> 20} MiB."
-        )
-    archive = zipfile.ZipFile(path)
-    try:
-        _check(path, archive.infolist(), count)
-    except BaseException:
-        archive.close()
-        raise
-    return archive
+    """Return the archive. Raises InputError beyond a limit, and zipfile's own errors for damage."""
+    with _Bounded(io.FileIO(path)) as file:
+        _check(path, zipfile.ZipFile(file).infolist())
+    return zipfile.ZipFile(path)
 
 
-def _directory(path: Path) -> tuple[int, int]:
-    with path.open("rb") as file:
-        longest = _END_64.size + _LOCATOR_BYTES + _END.size + _MAX_COMMENT_BYTES
-        file.seek(max(0, file.seek(0, os.SEEK_END) - longest))
-        tail = file.read()
-    at = tail.rfind(b"PK\x05\x06", 0, len(tail) - _END.size + 4)
-    if at < 0 or at + _END.size > len(tail):
-        raise zipfile.BadZipFile("its list of members is missing")
-    wide = at - _LOCATOR_BYTES - _END_64.size
-    is_wide = wide >= 0 and tail.startswith(b"PK\x06\x06", wide)
-    count, size = _END_64.unpack_from(tail, wide) if is_wide else _END.unpack_from(tail, at)
-    return count, size
-
-
-def _check(path: Path, members: list[zipfile.ZipInfo], count: int) -> None:
-    # The list has no checksum, and zipfile reads what it can of a damaged one.
-    if count != len(members) < _MANY:
-        raise zipfile.BadZipFile(f"it lists {len(members)} of its {count} members")
+def _check(path: Path, members: list[zipfile.ZipInfo]) -> None:
+    # The list has no checksum, and a damaged length makes an entry swallow those after it.
+    if any(b"PK\1\2" in m.orig_filename.encode() + m.extra + m.comment for m in members):
+        raise zipfile.BadZipFile("its list of members is damaged")
     # zipfile bounds what one read unpacks for deflate only.
     if any(m.compress_type not in (0, 8) or m.flag_bits & 1 for m in members):
         raise InputError(f"{path} is encrypted, or packed by a method other than deflate.")

@@ -40,7 +40,7 @@ is NaN, and one that is over range is infinite."""
 
 
 @dataclass
-class Trace:
+class TraceFile:
     path: Path
     channels: list[Channel]
     read: Read
@@ -57,3 +57,7 @@ class Trace:
     first_row: int = 0
     # Flaws that the reader went past. Reading adds to them.
     flaws: list[str] = field(default_factory=list)
+
+
+class UnusedMarks(str):
+    """A flaw that lies only in the file's own marks, and is none if the user gives windows."""

@@ -36,7 +36,7 @@ def find_driver(name: str | None) -> Driver | None:
 
 
 def driver_of(name: str | None) -> Driver:
-    """For a name that has been checked."""
+    """Return the driver of a name that has been checked."""
     driver = find_driver(name)
     assert driver is not None
     return driver

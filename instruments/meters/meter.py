@@ -50,7 +50,7 @@ class Demand:
 
 
 class Meter(Protocol):
-    """Each method has a deadline, and raises MeterError when the meter fails."""
+    """An open meter. Each method has a deadline, and raises MeterError when the meter fails."""
 
     def survey(self, step: int) -> MeterSetup | None:
         """Set up for a ranging pass. Each `step` from 0 is wider; None if none is left."""

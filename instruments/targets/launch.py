@@ -48,8 +48,8 @@ def launch(
     libraries: Sequence[Path] = (),
     title: str = "image",
 ) -> str:
-    """Gives the rest of the program's first line. `libraries` are copied too, and are loaded in
-    place of any that the machine has by the same names."""
+    """Start a program, and return the rest of its first line. `libraries` are copied too, and are
+    loaded in place of any that the machine has by the same names."""
     if len(libraries) > (most := _LAST_FILE - _FIRST_FILE):
         raise TargetError(
             f"The {title} needs {len(libraries)} shared libraries, and at most {most} can be "

@@ -13,7 +13,10 @@ import serial
 
 from joulelab.clock import Clock
 from joulelab.errors import CrashError, TargetError
+from joulelab.records import OUT_OF_MEMORY
 
+# The protocol's keywords after `fault`, each with its code.
+_CAUSES = {"stack overflow": OUT_OF_MEMORY, "out of heap": OUT_OF_MEMORY}
 MAX_LINE_BYTES = 16_384  # the longest reply, with 256 laps of 20 digits, has under 6000
 _POLL_S = 0.05  # bounds how late a deadline is seen; data ends the wait at once
 _RESET_S = 0.1  # as long as esptool holds an ESP8266 in reset
@@ -71,7 +74,10 @@ class Link:
         if status == "error":
             raise TargetError(f"The device on {self.name} refused `{command}`: {rest}.")
         if status == "fault":
-            raise CrashError(f"The device on {self.name} crashed during `{command}`: {rest}.")
+            cause = _CAUSES.get(rest.partition(":")[0], "")
+            raise CrashError(
+                f"The device on {self.name} crashed during `{command}`: {rest}.", cause
+            )
         if b"boot joulelab" in line:  # a reset often puts a stray byte before this
             raise TargetError(f"The device on {self.name} reset during `{command}`.")
         raise TargetError(
@@ -79,7 +85,7 @@ class Link:
         )
 
     def send(self, command: str) -> float:
-        """Gives a time at which the command had not yet left."""
+        """Send a command, and return a time at which it had not yet left."""
         sent_s = self._clock.now()
         with self._port_errors():
             self._port.write(command.encode() + b"\n")
@@ -165,7 +171,7 @@ class Link:
 def open_link(
     name: str, baud: int, clock: Clock, timeout_s: float, called: str | None = None
 ) -> Iterator[Link]:
-    """`called` stands in messages for a `name` that is made up for one run."""
+    """Open a port to the harness. In messages, `called` stands for a `name` that is made up."""
     try:
         port = serial.serial_for_url(
             name, baudrate=baud, timeout=_POLL_S, write_timeout=timeout_s, exclusive=True

@@ -22,7 +22,7 @@ LOOPBACK = "127.0.0.1"
 
 @contextmanager
 def running_peer(image: Program, config: Linux, patience_s: float) -> Iterator[tuple[str, int]]:
-    """Gives the address and the port at which it listens."""
+    """Run a peer, and give the address and the port at which it listens."""
     address = config.peer.address if config.peer else LOOPBACK
     arguments = [f"serve={address}", f"stack={config.stack}"]
     if config.peer and config.peer.port:

@@ -29,7 +29,7 @@ class Fields:
         return tuple(self._whole(key, part) for part in self.text(key).split(","))
 
     def scaled(self, key: str, per_unit: float, sign: Literal["", "-?"] = "") -> float | None:
-        """Of a field that only some boards give."""
+        """Return the scaled value of a field that only some boards give."""
         return self.number(key, sign) / per_unit if key in self.all else None
 
     def sizes(self) -> dict[str, int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from joulelab.configs.linux import Linux
 from joulelab.errors import InputError, TargetError, ToolError
-from joulelab.processes import quoted, run_tool, tied
+from joulelab.processes import dies_with_parent, quoted, run_tool
 
 _KEPT_BYTES = 16_384  # of output that nobody asked for
 _EXIT_S = 3.0
@@ -44,7 +44,7 @@ _SSH_REMEDIES = {
 
 
 class Shell:
-    """It reads its script from standard input, so that the login shell has nothing to parse."""
+    """A shell that reads its script from standard input, so the login shell parses nothing."""
 
     def __init__(self, config: Linux, connect_s: float, *, tunnels: bool = False) -> None:
         self.name = config.host or "this computer"
@@ -63,7 +63,7 @@ class Shell:
             argv = ["ssh", "-T", *(f"-o{option}" for option in options), *self._ssh[1:-1]]
             argv += ["--", self._ssh[-1], "exec sh"]
         self._process = subprocess.Popen(
-            tied(argv),
+            dies_with_parent(argv),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -101,7 +101,8 @@ class Shell:
         )
 
     def send(self, data: bytes, patience_s: float) -> None:
-        """Gives up if nothing is taken for `patience_s`. A shell that has ended takes it all."""
+        """Write to the shell, unless it takes nothing for `patience_s`. One that has ended takes
+        all."""
         unsent = memoryview(data)
         while unsent:
             if not select.select([], [self._input], [], patience_s)[1]:

@@ -20,7 +20,7 @@ MAX_LAPS = 256  # JL_MAX_LAPS
 
 
 class Target:
-    """`trusted_clock` is the one source of clock whose cycles may be turned into seconds."""
+    """The device under test. Only cycles of its `trusted_clock` may be turned into seconds."""
 
     def __init__(
         self, link: Link, flash: Callable[[Path], None], trusted_clock: str, timeout_s: float
@@ -95,7 +95,7 @@ class Target:
         return self._ask(f"stack {operation}", timeout_s).number("bytes")
 
     def memory(self, operation: str, timeout_s: float) -> tuple[int, int, dict[str, int]]:
-        """Of one run: the peak bytes of stack and of heap, and the sizes that it noted."""
+        """Return one run's peak bytes of stack and of heap, and the sizes that it noted."""
         fields = self._ask(f"stack {operation}", timeout_s)
         return fields.number("bytes"), fields.number("heap"), fields.sizes()
 

@@ -44,7 +44,8 @@ _OVERLOAD_FACTOR = 4.0
 
 
 class VirtualBoard:
-    """`clock_hz` holds until the first image. Without a `plugin`, instructions are counted."""
+    """A board in QEMU, at `clock_hz` until its first image. With no `plugin`, it counts
+    instructions."""
 
     clock_source = "modelled"
 

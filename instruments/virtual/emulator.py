@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from joulelab.configs.board import CycleKind, Emulation
 from joulelab.errors import ToolError
-from joulelab.processes import quoted, run_tool, tied, version_of
+from joulelab.processes import dies_with_parent, quoted, run_tool, version_of
 
 log = logging.getLogger(__name__)
 
@@ -144,7 +144,7 @@ class Emulator:
 def emulate(
     emulation: Emulation, image: Path, plugin: Path | None = None, slice_cycles: int = 1 << 20
 ) -> Iterator[Emulator]:
-    """Without a plugin there are no reports, and the image need not be one of ours."""
+    """Run an image in QEMU. Without a plugin there are no reports, and any image will do."""
     with ExitStack() as stack:
         output = stack.enter_context(tempfile.TemporaryFile())
         uart, their_uart = socket.socketpair()
@@ -172,7 +172,7 @@ def emulate(
                 settings += [f"core={CORES.index(emulation.core)}", *_hal_addresses(image)]
                 argv += ["-plugin", ",".join([f"./{plugin.name}", *settings])]
             process = subprocess.Popen(
-                tied(argv),
+                dies_with_parent(argv),
                 cwd=plugin and plugin.parent,  # a comma in its path would start an argument
                 stdin=subprocess.DEVNULL,
                 stdout=output,

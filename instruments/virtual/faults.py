@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from joulelab.configs.bench import Fault, FaultKind
+from joulelab.configs.bench import FaultKind, InjectedFault
 
 
 class FaultPlan:
-    def __init__(self, faults: tuple[Fault, ...]) -> None:
+    def __init__(self, faults: tuple[InjectedFault, ...]) -> None:
         self._faults = faults
         self._seen: Counter[str] = Counter()
 

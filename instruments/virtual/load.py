@@ -36,7 +36,7 @@ class Load:
         self.forget(now_s)
 
     def change_rest(self, time_s: float, resting_a: float) -> None:
-        """From `time_s` on, the resting board draws `resting_a`."""
+        """Make the resting board draw `resting_a` from `time_s` on."""
         with self._changed:
             self._rest_until(time_s)
             self._resting_a = resting_a

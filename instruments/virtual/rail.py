@@ -33,7 +33,7 @@ class Rail(Protocol):
 
 
 class SkewedRail:
-    """`rail`, seen `delay_s` late by a meter whose clock runs at `rate` times the true speed."""
+    """A rail as seen `delay_s` late, by a meter whose clock runs at `rate` times the true speed."""
 
     def __init__(self, rail: Rail, rate: float, delay_s: float) -> None:
         self._rail = rail
@@ -59,7 +59,7 @@ class SkewedRail:
 
 
 class DecoupledRail:
-    """`rail` behind a capacitor, which the supply refills through the meter: a first-order lag."""
+    """A rail behind a capacitor, which the supply refills through the meter: a first-order lag."""
 
     def __init__(self, rail: Rail, time_constant_s: float) -> None:
         self._rail = rail

@@ -42,7 +42,7 @@ class ReferenceRail:
         return value + self._bias * limit.at(value)
 
     def connect(self, resistor: Resistor, voltmeter: ErrorLimit) -> float:
-        """Gives what the voltmeter reads."""
+        """Connect a resistor, and return what the voltmeter reads."""
         ohms = resistor.resistance * (1 + resistor.tolerance * self._random.uniform(-1, 1))
         self.voltage_v, self.current_a = self.supply_v, self.supply_v / ohms
         return self.off_by(self.supply_v, voltmeter)

@@ -31,7 +31,7 @@ class Terminal:
             os.write(ends[0], data)
 
     def unplug(self, for_s: float) -> None:
-        """It comes back as another device, so a port that was open stays dead."""
+        """Pull the cable out. It comes back as another device, so an open port stays dead."""
         self._pull_out()
         self._return = threading.Timer(for_s, self._plug_in)
         self._return.daemon = True

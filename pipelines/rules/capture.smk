@@ -8,6 +8,10 @@ rule capture:
         ),
     output:
         workspace.receipt(lab.plan.name, "BENCH").with_stem("{bench}"),
+    log:
+        workspace.job_log("capture", lab.plan.name, "{bench}"),
+    params:
+        command=lab.command("capture", "--mode", lab.mode),
     threads: lambda wildcards: lab.capture_cores(wildcards.bench, placement.cores)
     resources:
         runtime=lambda wildcards: placement.capture_minutes(wildcards.bench),
@@ -15,4 +19,4 @@ rule capture:
         slurm_extra=lambda wildcards: placement.capture_options(wildcards.bench),
         **placement.turns(),
     shell:
-        "exec {lab.step:q} capture {wildcards.bench:q} --mode {lab.mode} --wait {lab.wait_s}"
+        "exec {params.command:q} --log {log:q}"

@@ -1,10 +1,14 @@
 rule fetch_source:
     output:
         directory(workspace.source("{source}")),
+    log:
+        workspace.job_log("fetch_source", "{source}"),
+    params:
+        command=lab.command("fetch"),
     resources:
         slurm_extra=lambda wildcards: placement.fetch_options(wildcards.source),
     shell:
-        "exec {lab.step:q} fetch {wildcards.source:q}"
+        "exec {params.command:q} --log {log:q}"
 
 
 rule build_image:
@@ -17,9 +21,12 @@ rule build_image:
     output:
         workspace.image("{image}"),
         workspace.image_record("{image}"),
+    log:
+        workspace.job_log("build_image", "{image}"),
     params:
+        command=lab.command("build"),
         code=lambda wildcards: lab.build_digest(wildcards.image),
     resources:
         slurm_extra=lambda wildcards: placement.build_options(wildcards.image),
     shell:
-        "exec {lab.step:q} build {wildcards.image:q}"
+        "exec {params.command:q} --log {log:q}"

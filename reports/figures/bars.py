@@ -20,7 +20,7 @@ from joulelab.reports.figures.marks import (
 )
 from joulelab.reports.figures.measures import Measure, axis_label, value_text
 from joulelab.reports.figures.points import Item, Point, items_of, points_of
-from joulelab.reports.figures.rows import THICKNESS, Block, Row, row_sheets
+from joulelab.reports.figures.rows import THICKNESS, Block, FigureRow, row_sheets
 from joulelab.reports.figures.scales import Ruler
 from joulelab.reports.figures.sheet import Sheet
 
@@ -67,23 +67,22 @@ def _once(points: Sequence[Point], of_schemes: set[str]) -> Sequence[Point]:
 
 def _ruler(job: Job, measure: Measure, points: Sequence[Point]) -> Ruler:
     """Cycles of different kinds have an axis each, but the same range."""
-    per = measure.family.rpartition(" per ")[2]
     alike = [
         point.quantity
         for point in points
         if point.measure == measure
-        or (measure.is_cycles and point.measure.is_cycles and point.measure.family.endswith(per))
+        or (measure.cycles_per and point.measure.cycles_per == measure.cycles_per)
     ]
     return Ruler.over(alike, measure, job.spec.scale)
 
 
-def _row(job: Job, point: Point, ruler: Ruler, several: bool, of_scheme: bool) -> Row:
+def _row(job: Job, point: Point, ruler: Ruler, several: bool, of_scheme: bool) -> FigureRow:
     item, quantity = point.item, point.quantity
     operation = "" if of_scheme else item.operation
     series = point.measure.series if several else ""
     series = series[:1].lower() + series[1:]
     cells = {**item.cells, "operation": operation, **point.cells()}
-    row = Row(item, ", ".join(filter(None, (operation, series))), "", math.inf, None, [cells])
+    row = FigureRow(item, ", ".join(filter(None, (operation, series))), "", math.inf, None, [cells])
     if quantity is None:
         return row
     paint = partial(_paint, job, item, point, ruler) if ruler.holds(quantity.value) else None

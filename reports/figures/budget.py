@@ -8,12 +8,12 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.reports.figures.job import Job
 from joulelab.reports.figures.marks import INK
 from joulelab.reports.figures.measures import Measure
 from joulelab.reports.figures.points import Point, items_of, points_of
-from joulelab.reports.figures.rows import THICKNESS, Block, Row, row_sheets
+from joulelab.reports.figures.rows import THICKNESS, Block, FigureRow, row_sheets
 from joulelab.reports.figures.scales import Ruler
 from joulelab.reports.figures.sheet import Sheet
 from joulelab.reports.rounding import decimals_for, fixed
@@ -46,7 +46,7 @@ def budget(job: Job) -> list[Sheet]:
     }
     if len(terms) < len(largest):
         looks[_REST] = {"facecolor": "white", "edgecolor": INK, "linewidth": 0.4}
-    what = job.numbers("show", job.show[0]).label.split(" per ")[0].lower()
+    what = job.numbers("show", job.show[0]).noun.lower()
     label = f"Share of the variance of {what}"
     ruler = Ruler(Measure(label, "", "%", label, label), False, 0.0, 1.0)
     block = Block(ruler, label, [_row(point, looks) for point in points])
@@ -63,11 +63,11 @@ def _shares(quantity: Quantity | None) -> dict[str, float]:
     return shares
 
 
-def _row(point: Point, looks: dict[str, dict[str, Any]]) -> Row:
+def _row(point: Point, looks: dict[str, dict[str, Any]]) -> FigureRow:
     item, quantity, shares = point.item, point.quantity, _shares(point.quantity)
     cells = {**item.cells, **point.cells()}
     if quantity is None:
-        return Row(item, item.operation, "", math.inf, None, [cells])
+        return FigureRow(item, item.operation, "", math.inf, None, [cells])
     u = math.hypot(*(line.u for line in quantity.budget))
     lines = [
         {**cells, "term": term, "term_u": u * math.sqrt(share), "share_of_variance": share}
@@ -76,7 +76,7 @@ def _row(point: Point, looks: dict[str, dict[str, Any]]) -> Row:
     percent = 100 * u / abs(quantity.value) if quantity.value else None
     text = f"u = {fixed(percent, decimals_for(percent))} %" if percent else ""
     paint = partial(_paint, shares, looks)
-    return Row(item, item.operation, text, percent or 0.0, paint, lines)
+    return FigureRow(item, item.operation, text, percent or 0.0, paint, lines)
 
 
 def _paint(

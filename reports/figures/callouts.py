@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from joulelab.analysis.uncertainty import Floats
+from joulelab.analysis.uncertainty.propagation import Floats
 from joulelab.reports.figures.scales import length_of
 from joulelab.reports.figures.text import LINE, em, lines_in, width_of, wrapped
 

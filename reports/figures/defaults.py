@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from joulelab.analysis.parameters import column_name
-from joulelab.analysis.results import Result
-from joulelab.configs.figures import FigureSpec
+from joulelab.analysis.results.parameters import parameter
+from joulelab.analysis.results.result import Result
+from joulelab.configs.reporting.figures import FigureSpec
 from joulelab.groups import grouped
-from joulelab.reports.figures.job import Job, swept_in
+from joulelab.reports.figures.job import Job
 from joulelab.reports.figures.points import items_of
+from joulelab.reports.labels import swept_in
 from joulelab.reports.report import Report
 
 _ENERGY, _TIME = "energy_per_op_j", "time_per_op_s"
@@ -39,7 +40,7 @@ def default_jobs(report: Report) -> Iterator[Job]:
         families = grouped(every, lambda r: (r.case.bench, r.case.workload)).values()
         own = [result for family in families if name in swept_in(family) for result in family]
         by_bit = any(r.work_bits and _ENERGY in r.metrics for r in own)
-        yield job(own, kind="sweep", against=column_name(name), show=["efficiency"] * by_bit)
+        yield job(own, kind="sweep", against=parameter(name).name, show=["efficiency"] * by_bit)
 
     sums = grouped(items_of(job(every, sum=True)), lambda item: item.operation).values()
     rivals = [
@@ -50,7 +51,7 @@ def default_jobs(report: Report) -> Iterator[Job]:
         for part in item.parts
     ]
     if rivals:
-        has_memory = all(r.stack_bytes for r in rivals if not r.has_failed)
+        has_memory = all(r.footprint.get("stack") for r in rivals if not r.has_failed)
         yield job(rivals, kind="pareto", sum=True, against="memory" if has_memory else None)
 
     spreads = [(_spread(result), index) for index, result in enumerate(standing)]
@@ -58,7 +59,7 @@ def default_jobs(report: Report) -> Iterator[Job]:
     if widest:
         title = "The spread of single runs, for the operations whose cost varies most"
         yield job([standing[index] for index in sorted(widest)], kind="distribution", title=title)
-    sampled = [r for r in metered if r.imports or any(c.window.samples for c in r.captured)]
+    sampled = [r for r in metered if r.origin.has_samples]
     if sampled:
         yield job([max(sampled, key=lambda r: r.metrics[_ENERGY].value)], kind="trace")
     if 0 < len(metered) <= _MAX_ROWS:

@@ -11,14 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
-from joulelab.analysis.results import QUANTILES, Result, quantiles_of
-from joulelab.analysis.uncertainty import Floats, Quantity
+from joulelab.analysis.results.result import QUANTILES, Result, quantiles_of
+from joulelab.analysis.uncertainty.propagation import Floats, Quantity
 from joulelab.groups import grouped
 from joulelab.reports.figures.job import Job
 from joulelab.reports.figures.marks import INK, area_style, source_keys
 from joulelab.reports.figures.measures import Measure, measure_of, value_text
 from joulelab.reports.figures.points import Item, items_of
-from joulelab.reports.figures.rows import THICKNESS, Block, Row, row_sheets
+from joulelab.reports.figures.rows import THICKNESS, Block, FigureRow, row_sheets
 from joulelab.reports.figures.scales import Ruler
 from joulelab.reports.figures.sheet import Sheet
 from joulelab.text import suggestion
@@ -78,9 +78,9 @@ def distribution(job: Job) -> list[Sheet]:
 
 
 def _runs(result: Result, name: str) -> Floats:
-    if result.repeats is None or result.reported is not None or result.mark == "projected":
+    if result.repeats is None:
         return np.empty(0)
-    runs = result.lap_energies_j if name == "energy" else result.repeats.single_runs_s
+    runs = result.repeats.lap_energies_j if name == "energy" else result.repeats.single_runs_s
     if runs is None or not len(runs):
         return np.empty(0)
     if name == "cycles":
@@ -95,19 +95,18 @@ def _spread(item: Item, name: str, measure: Measure) -> _Spread:
     if len(runs):
         numbers = {**quantiles_of(runs), "mean": float(runs.mean())}
         return _Spread(item, measure, numbers, runs, len(runs))
-    said = result.reported
-    if said is None or item.failure or name == "energy":
+    if item.failure or name == "energy":
         return _Spread(item, measure, {}, runs, None)
-    stated = said.cycles if name == "cycles" else said.times_s
+    stated = result.cycles if name == "cycles" else result.single_times_s
     numbers = {key: stated[key] for key in QUANTILES if key in stated}
     time = result.metrics.get("time_per_op_s")
-    mean = said.cycles.get("per_op") if name == "cycles" else time and time.value
+    mean = result.cycles.get("per_op") if name == "cycles" else time and time.value
     if numbers and mean:
         numbers["mean"] = mean
-    return _Spread(item, measure, numbers, runs, said.runs)
+    return _Spread(item, measure, numbers, runs, result.runs)
 
 
-def _row(job: Job, spread: _Spread, ruler: Ruler) -> Row:
+def _row(job: Job, spread: _Spread, ruler: Ruler) -> FigureRow:
     item, numbers, measure = spread.item, spread.numbers, spread.measure
     cells = {
         **item.cells,
@@ -117,13 +116,13 @@ def _row(job: Job, spread: _Spread, ruler: Ruler) -> Row:
         **{key: numbers.get(key) for key in (*QUANTILES, "mean")},
     }
     if not numbers:
-        return Row(item, item.operation, "", math.inf, None, [cells])
+        return FigureRow(item, item.operation, "", math.inf, None, [cells])
     middle = next(key for key in ("median", "mean", *numbers) if key in numbers)
     text = f"{middle} {value_text(Quantity(numbers[middle]), measure)}"
     if spread.count and job.width > 300:
         text += f", {spread.count:,} run{'s' * (spread.count > 1)}"
     paint = partial(_paint, spread, job.colour(item.first), ruler)
-    return Row(item, item.operation, text, numbers[middle], paint, [cells])
+    return FigureRow(item, item.operation, text, numbers[middle], paint, [cells])
 
 
 def _paint(spread: _Spread, colour: str, ruler: Ruler, axes: Axes, at: float) -> None:

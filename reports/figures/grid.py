@@ -26,13 +26,13 @@ def height_for(job: Job, panels: int) -> float:
 
 
 def in_parts(items: Sequence[T], most: float) -> Iterator[Sequence[T]]:
-    """Of about the same length."""
+    """Yield the items in parts of about the same length."""
     size = math.ceil(len(items) / max(math.ceil(len(items) / most), 1))
     return (items[at : at + size] for at in range(0, len(items), size))
 
 
 def panels_on_a_page(job: Job, columns: int, height: float, footer: float = 4.0) -> float:
-    """`footer` is in ems."""
+    """Return how many panels fit on a page above a `footer` of so many ems."""
     if math.isinf(job.page_height):
         return math.inf
     return columns * max((job.page_height - footer * em()) // (height + _AROUND * em()), 1)

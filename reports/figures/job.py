@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from joulelab.analysis.parameters import swept
-from joulelab.analysis.results import Result
-from joulelab.configs.document import Key
-from joulelab.configs.figures import FigureSpec
+from joulelab.analysis.results.result import Result
+from joulelab.configs.parsing.document import Key
+from joulelab.configs.reporting.figures import FigureSpec
 from joulelab.errors import InputError
 from joulelab.reports.columns import Column, columns_of
 from joulelab.reports.report import Report
@@ -28,11 +27,6 @@ _PRESETS = {
 
 class UnknownHere(Exception):
     """A column that only results could name, of a figure that has none on this bench."""
-
-
-def swept_in(results: Sequence[Result]) -> list[str]:
-    """By their keys in `Result.parameters`."""
-    return swept([r.identity for r in results], (name for r in results for name in r.parameters))
 
 
 @dataclass(frozen=True)
@@ -62,7 +56,7 @@ class Job:
 
     @cached_property
     def show(self) -> tuple[str, ...]:
-        """Unless it is stated: energy, else time, else cycles."""
+        """The columns to show. Unless they are stated: energy, else time, else cycles."""
         if self.spec.show:
             return tuple(dict.fromkeys(self.spec.show))
         for name in ("energy", "time", "cycles"):

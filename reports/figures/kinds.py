@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
-from joulelab.analysis.selection import chosen
-from joulelab.configs.figures import FigureSpec, Kind
+from joulelab.analysis.results.selection import chosen
+from joulelab.configs.reporting.figures import FigureSpec, Kind
 from joulelab.errors import InputError
 from joulelab.reports.figures.bars import bars
 from joulelab.reports.figures.budget import budget
@@ -34,7 +34,7 @@ _KINDS: dict[Kind, Callable[[Job], list[Sheet]]] = {
 
 
 def sheets_of(job: Job) -> list[Sheet]:
-    """None if there is nothing to show."""
+    """Return a figure's sheets, of which there are none if it has nothing to show."""
     try:
         return _KINDS[job.spec.kind](job)
     except UnknownHere:
@@ -42,7 +42,7 @@ def sheets_of(job: Job) -> list[Sheet]:
 
 
 def draw(axes: Axes, spec: FigureSpec, report: Report, panel: int | None = None) -> None:
-    """In the caller's font and at the size of `axes`, with the key below them.
+    """Draw a figure in the caller's font and at the size of `axes`, with the key below them.
 
     A figure of several panels, such as one for each operation, needs the index of one.
     """

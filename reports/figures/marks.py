@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.reports.figures.scales import Direction, Ruler
 
 SHAPES = "osD^vPX<>h"
@@ -53,7 +53,7 @@ def shapes_for(marks: Sequence[str]) -> list[str]:
 def draw_errors(
     axes: Axes, quantity: Quantity, ruler: Ruler, direction: Direction, at: float, thick: float
 ) -> None:
-    """`at` is on the other axis. A bar that runs off the axis has no cap there."""
+    """Draw a value's error bars, `at` a place on the other axis. One that runs off has no cap."""
 
     def line(values: Iterable[float]) -> tuple[list[float], list[float]]:
         along = [min(max(value, ruler.low), ruler.high) for value in values]

@@ -8,7 +8,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.metrics.registry import METRICS
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.groups import grouped
 from joulelab.reports.figures.callouts import name_points
 from joulelab.reports.figures.grid import (
@@ -27,19 +28,12 @@ from joulelab.reports.figures.marks import (
     shapes_for,
     source_keys,
 )
-from joulelab.reports.figures.points import (
-    Point,
-    failure_notes,
-    items_of,
-    points_of,
-    some_of,
-)
+from joulelab.reports.figures.points import Point, failure_notes, items_of, points_of, some_of
 from joulelab.reports.figures.scales import Ruler
 from joulelab.reports.figures.sheet import Sheet
 from joulelab.reports.methods import listed
 from joulelab.reports.style import WARNING
 
-_MORE_IS_BETTER = ("efficiency", "throughput", "battery-life", "work-per-battery")
 _MAX_LEGEND = 16
 _FRONT, _RING = "#555555", 10.0
 
@@ -54,7 +48,7 @@ class _Pair:
 
     @property
     def name(self) -> str:
-        """With what sets it apart on a front: that it is broken, or else its security level."""
+        """Its name, with what sets it apart on a front: that it is broken, or its level."""
         first = self.up.item.first
         note = "broken" if first.is_broken else first.level if self.tells_level else ""
         return self.up.item.name + (f" ({note})" if note else "")
@@ -164,7 +158,8 @@ def _named_height(job: Job, panels: int) -> float:
 
 
 def _sign(point: Point) -> int:
-    return -1 if point.column.removeprefix("message-") in _MORE_IS_BETTER else 1
+    metric = METRICS.get(point.column.removeprefix("message-"))
+    return -1 if metric and metric.more_is_better else 1
 
 
 def _cells(plot: _Plot, pair: _Pair) -> dict[str, object]:

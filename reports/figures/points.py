@@ -4,25 +4,18 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from joulelab.analysis.combine import Metric, total
-from joulelab.analysis.parameters import PARAMETERS
-from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.metrics.combine import total
+from joulelab.analysis.metrics.registry import METRICS, Metric
+from joulelab.analysis.results.parameters import PARAMETERS
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.groups import grouped
 from joulelab.reports.columns import Column
 from joulelab.reports.figures.job import Job
 from joulelab.reports.figures.measures import Measure, measure_of
-from joulelab.reports.figures.names import scheme_names
+from joulelab.reports.labels import scheme_labels, swept_in
 from joulelab.reports.summary import quantity_columns
 
-# What is summed for each column. A rate is the reciprocal of that sum.
-_SUMMED: dict[str, Metric] = {
-    "energy": "energy",
-    "net-energy": "net-energy",
-    "time": "time",
-    "efficiency": "energy",
-    "throughput": "time",
-}
 _FAILURES = {"fail": "failed", "missing": "not measured"}
 _MAX_NAMED = 4
 
@@ -62,7 +55,7 @@ class Item:
             **first.case.model_dump(include={"bench", "target", "workload", "implementation"}),
             "operation": self.operation,
             "source": first.mark,
-            "citation": first.citation,
+            "citation": first.origin.citation,
             "status": self.status,
             **{
                 name if name in PARAMETERS else f"parameter_{name}": value
@@ -89,21 +82,24 @@ class Point:
 
 
 def items_of(job: Job, without: str = "") -> list[Item]:
-    named = list(zip(scheme_names(job, without), job.results, strict=True))
+    parameters = [*swept_in(job.report.results), "payload_bytes"]
+    named = list(zip(scheme_labels(job.results, parameters, without), job.results, strict=True))
     if not job.spec.sum:
         return [Item(name, [result]) for name, result in named]
-    schemes = grouped(zip(scheme_names(job), named, strict=True), lambda each: each[0])
+    schemes = grouped(
+        zip(scheme_labels(job.results, parameters), named, strict=True), lambda each: each[0]
+    )
     return [Item(own[0][1][0], [result for _, (_, result) in own]) for own in schemes.values()]
 
 
 def points_of(job: Job, items: Sequence[Item], name: str, key: str = "show") -> list[Point]:
     """An item that stands and has no such number is left out."""
     column, summed = job.numbers(key, name), job.spec.sum
-    if summed and name.removeprefix("message-") not in (*_SUMMED, "cycles") and column.unit != "B":
+    if summed and not (_has_total(column) or name == "cycles" or column.unit == "B"):
         raise job.error(key, f"{name!r} has no sum over operations; leave out `sum`")
     points, usual = [], None
     for item in items:
-        quantity = None if item.failure else _number(job, item, name, column)
+        quantity = None if item.failure else _number(job, item, column)
         if quantity is not None and not math.isfinite(quantity.value):
             quantity = None
         if quantity is not None or item.failure:
@@ -121,7 +117,7 @@ def points_of(job: Job, items: Sequence[Item], name: str, key: str = "show") -> 
 
 
 def failure_notes(items: Iterable[Item]) -> list[str]:
-    """For a figure that has no row to say so in."""
+    """Return notes that name the failed cases, for a figure that has no rows for them."""
     notes = []
     for failure, own in grouped(filter(lambda i: i.failure, items), lambda i: i.failure).items():
         names = [
@@ -140,13 +136,12 @@ def some_of(names: Iterable[str]) -> str:
     return "; ".join(distinct[:_MAX_NAMED]) + (f"; and {more} more" if more > 0 else "")
 
 
-def _number(job: Job, item: Item, name: str, column: Column) -> Quantity | None:
+def _number(job: Job, item: Item, column: Column) -> Quantity | None:
     assert column.number is not None
     if not job.spec.sum:
         return column.number(item.first)
-    if metric := _SUMMED.get(name.removeprefix("message-")):
-        found = _total(item.parts, job.numbers("show", f"message-{metric}"), metric)
-        return found.reciprocal() if found and column.unit.startswith("/") else found
+    if column.metric and _has_total(column):
+        return _total(job, item.parts, column.metric)
     values = [column.number(part) for part in item.parts]
     known = [(each.value, part) for each, part in zip(values, item.parts, strict=True) if each]
     if not known or (len(known) < len(values) and column.scope == "case"):
@@ -156,15 +151,25 @@ def _number(job: Job, item: Item, name: str, column: Column) -> Quantity | None:
     return Quantity(max(value for value, _ in known))  # one operation runs at a time
 
 
-def _total(parts: Sequence[Result], column: Column, metric: Metric) -> Quantity | None:
-    """Of whole operations. It has error bars only if its parts' shared errors are known."""
-    assert column.number is not None
-    known = [each for each in map(column.number, parts) if each is not None]
-    if len(known) < len(parts):
-        return None
-    if len(known) == 1:
-        return known[0]
-    repeats = [part.repeats for part in parts if part.repeats and part.mark != "projected"]
+def _total(job: Job, parts: Sequence[Result], metric: Metric) -> Quantity | None:
+    """Return a metric of whole operations together, with error bars if their shared errors are
+    known."""
+
+    def each_part(name: str) -> list[Quantity]:
+        number = job.numbers("show", f"message-{name.replace('_', '-')}").number
+        return [found for part in parts if number and (found := number(part))]
+
+    if metric.formula is None:
+        found = _total(job, parts, METRICS[str(metric.inverse_of)])
+        return found and found.reciprocal()
+    known = each_part(metric.name)
+    if len(known) < len(parts) or len(parts) == 1:
+        return known[0] if len(known) == len(parts) else None
+    repeats = [part.repeats for part in parts if part.repeats]
     if len(repeats) == len(parts) and all(each.u is not None for each in known):
         return total(repeats, metric)
-    return Quantity(sum(each.value for each in known))
+    return Quantity(metric.formula(*(sum(q.value for q in each_part(n)) for n in metric.needs)))
+
+
+def _has_total(column: Column) -> bool:
+    return bool(column.metric and column.metric.is_measured and column.metric.work_exponent)

@@ -28,7 +28,7 @@ _CLEAR = {"facecolor": "white", "linewidth": 0, "pad": 0}
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class FigureRow:
     item: Item
     operation: str  # and whatever else tells it from its scheme's other rows
     text: str
@@ -43,19 +43,19 @@ class Block:
 
     ruler: Ruler
     label: str
-    rows: Sequence[Row]
+    rows: Sequence[FigureRow]
 
 
 @dataclass(frozen=True)
 class _Group:
     block: int
     heading: str
-    rows: Sequence[tuple[str, Row]]
+    rows: Sequence[tuple[str, FigureRow]]
     is_stacked: bool  # its heading is above its rows, and not beside them
 
     @property
     def height(self) -> float:
-        """In rows, with the gap after it."""
+        """Its height in rows, with the gap after it."""
         own = sum(_height(label) for label, _ in self.rows)
         return own + (_height(self.heading) if self.is_stacked else 0.0) + _GAP
 
@@ -119,7 +119,7 @@ def row_sheets(
     ]
 
 
-def _text(row: Row, *, flagged: bool) -> str:
+def _text(row: FigureRow, *, flagged: bool) -> str:
     flag = f" {_WARNED}" if flagged and row.item.status == "warn" else ""
     return row.item.failure or row.text + flag
 
@@ -129,7 +129,7 @@ def _height(label: str) -> float:
     return max(lines_in(label), 1)
 
 
-def _labels(job: Job, row: Row, is_common: bool) -> tuple[str, str]:
+def _labels(job: Job, row: FigureRow, is_common: bool) -> tuple[str, str]:
     """Of its group, and its own."""
     if is_common:
         return row.item.name, ""
@@ -137,7 +137,7 @@ def _labels(job: Job, row: Row, is_common: bool) -> tuple[str, str]:
     return (row.item.name, row.operation) if by_scheme else (row.operation, row.item.name)
 
 
-def _ordered(job: Job, rows: Sequence[Row]) -> Sequence[Row]:
+def _ordered(job: Job, rows: Sequence[FigureRow]) -> Sequence[FigureRow]:
     """Schemes go by their dearest row, and keep the order of their operations."""
     if not job.spec.sort:
         return rows
@@ -174,7 +174,7 @@ def _pages(groups: Sequence[_Group], most: float, between: float) -> list[list[_
 
 
 def _paint(
-    ruler: Ruler, groups: Sequence[_Group], texts: dict[Row, str], indent: float, axes: Axes
+    ruler: Ruler, groups: Sequence[_Group], texts: dict[FigureRow, str], indent: float, axes: Axes
 ) -> None:
     ruler.apply(axes, "x")
     axes.set_yticks([])

@@ -9,8 +9,8 @@ from typing import Literal
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from joulelab.analysis.uncertainty import Quantity
-from joulelab.configs.figures import Scale
+from joulelab.analysis.uncertainty.propagation import Quantity
+from joulelab.configs.reporting.figures import Scale
 from joulelab.reports.figures.measures import Measure
 from joulelab.reports.figures.text import em, width_of
 from joulelab.units import si_scale
@@ -26,7 +26,7 @@ def length_of(axes: Axes, direction: Direction) -> float:
 
 
 def tick_text(value: float, measure: Measure, like: float) -> str:
-    """With the prefix that suits `like`. A rate's unit is in the axis's label."""
+    """Return a tick's text, with the prefix that suits `like`. A rate's unit is left out."""
     value, unit = value * measure.factor, "" if "/" in measure.shown_as else measure.shown_as
     if value == 0:
         return "0"
@@ -78,7 +78,7 @@ class Ruler:
         return (value - self.low) / (self.high - self.low)
 
     def apply(self, axes: Axes, direction: Direction, at: dict[float, str] | None = None) -> None:
-        """`at` asks for these ticks, as far as they have room."""
+        """Set an axis's limits and ticks. `at` asks for these ticks, as far as they have room."""
         axis = axes.xaxis if direction == "x" else axes.yaxis
         if self.log:
             axes.set(**{f"{direction}scale": "log"})

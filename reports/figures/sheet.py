@@ -66,7 +66,7 @@ class Sheet:
 
 
 def figure_of(sheet: Sheet, width: float, height: float | None = None, part: str = "") -> Figure:
-    """It is higher than `height` if its text needs that."""
+    """Return a sheet as a figure. It is higher than `height` if its text needs that."""
     figure = Figure(figsize=(width / 72, 1), dpi=72)
     bottom = _footer(figure, sheet, width, part)
     columns = min(sheet.columns, len(sheet.panels))
@@ -98,7 +98,7 @@ def figure_of(sheet: Sheet, width: float, height: float | None = None, part: str
 
 
 def legend_options(handles: Sequence[Artist], width: float) -> dict[str, object]:
-    """In as many columns as fit."""
+    """Return the options for a legend in as many columns as fit."""
     beside = (_KEY["handlelength"] + _KEY["handletextpad"] + _KEY["columnspacing"]) * em()
     labels = [wrapped(str(handle.get_label()), width - beside) for handle in handles]
     widths = [width_of(label) + beside for label in labels]

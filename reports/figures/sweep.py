@@ -9,8 +9,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from joulelab.analysis.parameters import column_name
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.results.parameters import parameter
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.groups import grouped
 from joulelab.reports.columns import Column
 from joulelab.reports.figures.grid import (
@@ -20,7 +20,7 @@ from joulelab.reports.figures.grid import (
     panels_on_a_page,
     plot_panel,
 )
-from joulelab.reports.figures.job import Job, swept_in
+from joulelab.reports.figures.job import Job
 from joulelab.reports.figures.marks import (
     draw_errors,
     error_keys,
@@ -29,17 +29,11 @@ from joulelab.reports.figures.marks import (
     source_keys,
 )
 from joulelab.reports.figures.measures import Measure, axis_label
-from joulelab.reports.figures.points import (
-    Item,
-    Point,
-    failure_notes,
-    items_of,
-    points_of,
-    some_of,
-)
+from joulelab.reports.figures.points import Item, Point, failure_notes, items_of, points_of, some_of
 from joulelab.reports.figures.scales import Ruler, length_of
 from joulelab.reports.figures.sheet import Panel, Sheet
 from joulelab.reports.figures.text import em, lines_in, width_of, wrapped
+from joulelab.reports.labels import swept_in
 
 _MAX_LINES = 10  # in one figure
 _MAX_TOGETHER = 6  # up to so many lines, operations share a panel
@@ -61,7 +55,7 @@ class _Steps:
 
 
 def swept_column(job: Job) -> str | None:
-    return job.spec.against or next(map(column_name, swept_in(job.results)), None)
+    return job.spec.against or next((parameter(name).name for name in swept_in(job.results)), None)
 
 
 def sweep(job: Job) -> list[Sheet]:

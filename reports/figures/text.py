@@ -33,7 +33,7 @@ def lines_in(text: str) -> int:
 
 
 def wrapped(text: str, width: float) -> str:
-    """Broken at spaces, else after a hyphen or the like, else anywhere. Nothing is cut off."""
+    """Return the text broken at spaces, else after a hyphen or the like, else anywhere."""
     lines = [""]
     for word in text.split():
         pieces = [word]

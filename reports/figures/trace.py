@@ -8,7 +8,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.results.origins import Captures
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.reports.figures.grid import in_parts, panels_on_a_page, plot_panel
 from joulelab.reports.figures.job import Job
 from joulelab.reports.figures.measures import Measure
@@ -41,7 +42,9 @@ def trace(job: Job) -> list[Sheet]:
                 {item.first.mark},
                 f"{item.name}, {item.operation}" + (f": {item.failure}" if item.failure else ""),
                 (
-                    "Time" if item.first.imports else "Time, without the waits between windows",
+                    "Time"
+                    + ", without the waits between windows"
+                    * isinstance(item.first.origin, Captures),
                     "Power",
                 ),
                 height,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from joulelab.analysis.selection import chosen
+from joulelab.analysis.results.selection import chosen
 from joulelab.reports.figures.defaults import default_jobs
 from joulelab.reports.figures.job import Job
 from joulelab.reports.figures.kinds import sheets_of
@@ -12,7 +12,7 @@ from joulelab.reports.figures.marks import in_order
 from joulelab.reports.figures.pareto import cost_column
 from joulelab.reports.figures.sheet import Sheet, figure_of
 from joulelab.reports.figures.sweep import swept_column
-from joulelab.reports.report import Drawn, Report
+from joulelab.reports.report import Report, SavedFigure
 from joulelab.reports.style import paper_style, save
 from joulelab.reports.summary import table_of, write_csv
 
@@ -20,7 +20,7 @@ _DPI = 200
 _PART = re.compile(r".*-part-\d+", re.IGNORECASE)
 
 
-def write_figures(folder: Path, report: Report) -> list[Drawn]:
+def write_figures(folder: Path, report: Report) -> list[SavedFigure]:
     """Every figure's config is checked before the first is drawn."""
     jobs = jobs_of(report)
     drawn = []
@@ -35,7 +35,7 @@ def write_figures(folder: Path, report: Report) -> list[Drawn]:
                     save(figure, folder / f"{stem}{suffix}", _DPI)
                 write_csv(table_of(sheet.rows), folder / f"{stem}.csv")
                 svg = (folder / f"{stem}.svg").read_bytes()
-                drawn.append(Drawn(stem, _caption(job, sheet, part), svg))
+                drawn.append(SavedFigure(stem, _caption(job, sheet, part), svg))
     return drawn
 
 

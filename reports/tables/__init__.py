@@ -1,3 +1,1 @@
 """An experiment's tables."""
-
-__all__: list[str] = []

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from joulelab.analysis.results import Result
-from joulelab.configs.tables import TableSpec
+from joulelab.analysis.results.result import Result
+from joulelab.configs.reporting.tables import TableSpec
 from joulelab.reports.columns import Column
-from joulelab.reports.tables.layout import Layout, Row, content, is_key, lay_out, text_of
+from joulelab.reports.tables.layout import TableLayout, TableRow, content, is_key, lay_out, text_of
 from joulelab.reports.tables.notes import notes_on, subject_of
 from joulelab.reports.tables.numbers import NO_NUMBER, number_of, own_scale, shared_scale
 from joulelab.reports.tables.table import BLANK, Cell, Field, Table, letters_for, sentence
@@ -19,7 +19,7 @@ _LONGEST_NOTE = 400  # a compiler's complaint can fill a page; summary.csv has a
 def table_of(
     spec: TableSpec, results: Sequence[Result], columns: Mapping[str, Column], *, asked: bool
 ) -> Table | None:
-    """None if there is nothing to show. Columns that were `asked` for are missed in a note."""
+    """Return a table, or None if it would be empty. A note names `asked` columns that are."""
     names = [name for name in dict.fromkeys(spec.columns) if name not in spec.across]
     values = [name for name in names if not is_key(name, columns[name])]
     filled = [n for n in values if any(content(columns[n], r) is not None for r in results)]
@@ -64,7 +64,9 @@ def table_of(
     )
 
 
-def _sorted(rows: list[Row], sort: Sequence[str], columns: Mapping[str, Column]) -> list[Row]:
+def _sorted(
+    rows: list[TableRow], sort: Sequence[str], columns: Mapping[str, Column]
+) -> list[TableRow]:
     """Rows without a value come last, whichever way the order runs."""
     for key in reversed(sort):
         column = columns[key.removeprefix("-")]
@@ -75,7 +77,7 @@ def _sorted(rows: list[Row], sort: Sequence[str], columns: Mapping[str, Column])
     return rows
 
 
-def _rank(column: Column, row: Row) -> tuple[float, str] | None:
+def _rank(column: Column, row: TableRow) -> tuple[float, str] | None:
     for result in row.everywhere:
         number, text = number_of(column, result), text_of(column, result)
         if number or text:
@@ -84,8 +86,8 @@ def _rank(column: Column, row: Row) -> tuple[float, str] | None:
 
 
 def _value_fields(
-    layout: Layout,
-    rows: Sequence[Row],
+    layout: TableLayout,
+    rows: Sequence[TableRow],
     names: Sequence[str],
     columns: Mapping[str, Column],
     across: Sequence[str],
@@ -101,7 +103,7 @@ def _value_fields(
                 yield name, made
 
 
-def _is_shared(column: Column, rows: Sequence[Row], across: Sequence[str]) -> bool:
+def _is_shared(column: Column, rows: Sequence[TableRow], across: Sequence[str]) -> bool:
     """Whether it would only repeat itself in each group."""
     if column.scope == "case" or (column.number and tuple(across) != ("operation",)):
         return False
@@ -110,8 +112,7 @@ def _is_shared(column: Column, rows: Sequence[Row], across: Sequence[str]) -> bo
 
 def _field(column: Column, by_row: Sequence[Sequence[Result]], group: str) -> Field:
     cells = [_cell(column, results) for results in by_row]
-    label = column.label.removesuffix(" per operation")
-    return Field(label, cells, group, numeric=column.text is None)
+    return Field(column.label, cells, group, numeric=column.text is None)
 
 
 def _cell(column: Column, results: Sequence[Result]) -> Cell:
@@ -129,7 +130,7 @@ def _cell(column: Column, results: Sequence[Result]) -> Cell:
 def _note(result: Result) -> str:
     doubted = result.status == "warn" and result.mark in ("published", "projected")
     parts = (
-        result.basis and f"Basis of the projection: {result.basis}",
+        result.origin.basis and f"Basis of the projection: {result.origin.basis}",
         result.reason if doubted or not result.has_numbers else "",
     )
     return " ".join(sentence(_short(part)) for part in parts if part)

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from joulelab.analysis.results import Result
+from joulelab.analysis.results.parameters import differing_keys, parameter
+from joulelab.analysis.results.result import Result
 from joulelab.groups import grouped
 from joulelab.reports.columns import Column
+from joulelab.reports.labels import swept_in
 from joulelab.reports.tables.numbers import number_of
 
 Group = tuple[str, ...]  # the values of a table's `across`
@@ -18,7 +20,7 @@ VARIANT = "variant"  # counts the results that nothing else tells apart
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     keys: dict[str, str]
     results: dict[Group, list[Result]]  # several only where they agree, as sizes do
 
@@ -28,10 +30,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     keys: list[str]
     groups: list[Group]
-    rows: list[Row]
+    rows: list[TableRow]
 
 
 def is_key(name: str, column: Column) -> bool:
@@ -52,7 +54,7 @@ def for_tables(columns: Mapping[str, Column], results: Sequence[Result]) -> dict
 
 
 def _source(result: Result) -> str:
-    paper, citation = result.case.bench, result.citation
+    paper, citation = result.case.bench, result.origin.citation
     return paper if citation and citation.startswith(paper) else citation or result.mark
 
 
@@ -61,7 +63,7 @@ def text_of(column: Column, result: Result) -> str:
 
 
 def content(column: Column, result: Result) -> Hashable:
-    """None where the result has nothing for the column."""
+    """Return what a result has for a column, or None."""
     return (column.text(result) or None) if column.text else number_of(column, result)
 
 
@@ -70,7 +72,7 @@ def lay_out(
     columns: Mapping[str, Column],
     names: Sequence[str],
     across: Sequence[str],
-) -> Layout:
+) -> TableLayout:
     values = [columns[name] for name in names if not is_key(name, columns[name])]
     known = [name for name, column in columns.items() if is_key(name, column)]
     texts = {id(r): {n: text_of(columns[n], r) for n in (*known, *across)} for r in results}
@@ -86,10 +88,6 @@ def lay_out(
     def clashes(keys: Sequence[str]) -> int:
         return sum(len(_compatible(own, values)) - 1 for own in split(keys).values())
 
-    def is_swept(key: str) -> bool:
-        alike = split(("scheme", "implementation", "bench", "target")).values()
-        return any(len({texts[id(r)][key] for r in own} - {""}) > 1 for own in alike)
-
     parameters = [name for name in known if name not in CASE_KEYS]
     scopes = {column.scope for column in values}
     keys = [name for name in names if name in known]
@@ -97,11 +95,10 @@ def lay_out(
         keys.append("scheme")
     # A number would mislead without these, even where the rows differ in something else.
     if scopes & {"case", "image"}:
-        keys += [key for key in ("implementation", "bench") if varies(key)]
-        keys += filter(is_swept, parameters)
+        for own in split(()).values():
+            keys += [key for key in differing_keys([r.identity for r in own]) if key != "source"]
+            keys += [n for column in swept_in(own) if (n := parameter(column).name) in parameters]
         keys += ["payload"] if varies("payload", blank=False) else []
-        places = ({(r.case.bench, r.case.target) for r in own} for own in split(()).values())
-        keys += ["target"] if any(len(each) > len(dict(each)) for each in places) else []
     if "case" in scopes and varies("operation"):
         keys.append("operation")
     settled = len(keys)
@@ -125,14 +122,14 @@ def lay_out(
     order = (*_BEFORE_PARAMETERS, *parameters, *_AFTER_PARAMETERS)
     keys = [key for key in order if key in keys and key not in across]
 
-    rows: dict[tuple[object, ...], Row] = {}
+    rows: dict[tuple[object, ...], TableRow] = {}
     for place, own in split(keys).items():
         group, own_keys = place[: len(across)], place[len(across) :]
         for index, alike in enumerate(_compatible(own, values), 1):
             named = {**dict(zip(keys, own_keys, strict=True)), VARIANT: str(index)}
-            rows.setdefault((own_keys, index), Row(named, {})).results[group] = alike
+            rows.setdefault((own_keys, index), TableRow(named, {})).results[group] = alike
     keys += [VARIANT] if clashes(keys) else []
-    return Layout(keys, list(split(())), _in_order(list(rows.values()), keys))
+    return TableLayout(keys, list(split(())), _in_order(list(rows.values()), keys))
 
 
 def _compatible(results: Sequence[Result], values: Sequence[Column]) -> list[list[Result]]:
@@ -154,11 +151,11 @@ def _compatible(results: Sequence[Result], values: Sequence[Column]) -> list[lis
     return [members for _, members in sets]
 
 
-def _in_order(rows: list[Row], keys: Sequence[str]) -> list[Row]:
+def _in_order(rows: list[TableRow], keys: Sequence[str]) -> list[TableRow]:
     """As the experiment lists things, but with the rows of a scheme together."""
     first: dict[tuple[str, ...], int] = {}
 
-    def rank(row: Row) -> list[int]:
+    def rank(row: TableRow) -> list[int]:
         path = [row.keys[key] for key in keys]
         return [first.setdefault(tuple(path[: n + 1]), len(first)) for n in range(len(path))]
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
-from joulelab.analysis.results import Result
+from joulelab.analysis.results.result import Result
 from joulelab.reports.columns import Column
 from joulelab.reports.tables import tex
 from joulelab.reports.tables.layout import CASE_KEYS, is_key, text_of

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from joulelab.analysis.results import Result
+from joulelab.analysis.results.result import Result
 from joulelab.reports.columns import Column
 from joulelab.reports.methods import listed
-from joulelab.reports.tables.layout import Layout, text_of
+from joulelab.reports.tables.layout import TableLayout, text_of
 from joulelab.reports.tables.table import Cell, Field, sentence
 
 _SOURCES = {
@@ -27,7 +27,8 @@ def subject_of(
     columns: Mapping[str, Column],
     names: Sequence[str],
 ) -> str:
-    """`shown` are the results that have a number in the table."""
+    """Return a caption's last sentences. `shown` are the results that have a number in the
+    table."""
     scopes = {columns[name].scope for name in names}
     told = [
         key
@@ -47,7 +48,10 @@ def subject_of(
 
 
 def notes_on(
-    fields: Sequence[Field], layout: Layout, columns: Mapping[str, Column], across: Sequence[str]
+    fields: Sequence[Field],
+    layout: TableLayout,
+    columns: Mapping[str, Column],
+    across: Sequence[str],
 ) -> Iterator[str]:
     cells = [cell for each in fields for cell in each.cells if cell.number and cell.result]
     results = list({id(cell.result): cell.result for cell in cells if cell.result}.values())
@@ -57,9 +61,10 @@ def notes_on(
         yield from _groups(layout, columns, across)
     unsaid = "target" not in (*layout.keys, *across)
     cited = (
-        r.citation + (f" (on {r.case.target})" if unsaid and r.case.target != "unknown" else "")
+        r.origin.citation
+        + (f" (on {r.case.target})" if unsaid and r.case.target != "unknown" else "")
         for r in results
-        if r.citation
+        if r.origin.citation
     )
     if citations := "; ".join(dict.fromkeys(cited)):
         yield sentence(f"Published in: {citations}")
@@ -78,7 +83,9 @@ def _shared(results: Sequence[Result], keys: Iterable[str], columns: Mapping[str
     return ", ".join(f"{key} {text}" for key, text in same.items() if text not in _SAY_NOTHING)
 
 
-def _groups(layout: Layout, columns: Mapping[str, Column], across: Sequence[str]) -> Iterator[str]:
+def _groups(
+    layout: TableLayout, columns: Mapping[str, Column], across: Sequence[str]
+) -> Iterator[str]:
     """What differs between the groups, beyond what their headings say."""
     results = {
         group: [result for row in layout.rows for result in row.results.get(group, [])]
@@ -113,8 +120,8 @@ def _caveats(cells: Sequence[Cell]) -> Iterator[str]:
         return ", ".join(dict.fromkeys(result.case.bench for result in results))
 
     units = [(cell.number.unit, cell.result) for cell in cells if cell.number and cell.result]
-    powered = (r for unit, r in units if {"J", "W"} & set(unit.split("/")))
-    if which := benches(r for r in powered if r.is_unmetered):
+    powered = (r for unit, r in units if {"J", "W"} & set(unit))
+    if which := benches(r for r in powered if r.origin.energy_from == "rapl"):
         yield f"Energy and power on {which} are RAPL's estimate for the whole processor."
     if which := benches(r for unit, r in units if unit != "B" and r.cycle_kind == "instructions"):
         yield f"The numbers of {which} rest on instruction counts; a chip needs more cycles."

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from joulelab.analysis.results import Result
+from joulelab.analysis.results.result import Result
 from joulelab.reports.columns import Column
 from joulelab.reports.labels import CYCLE_LABELS
 from joulelab.reports.rounding import Rounded, fixed, rounded
@@ -14,7 +14,7 @@ from joulelab.units import DAY_S, si_scale
 # The statuses of cases that have no numbers, with the word that stands in their place.
 NO_NUMBER = {"fail": "failed", "missing": "missing", "skipped": "skipped"}
 
-_PREFIXED = ("J", "W", "s", "Hz", "J/bit", "s/bit", "bit/J", "bit/s")
+_PREFIXED = ("J", "W", "s", "Hz", "bit/")  # how such a unit starts
 # What one prefix may leave of a column's numbers.
 _SMALLEST, _LARGEST = 0.01, 100_000
 
@@ -27,7 +27,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Number:
-    """In SI units, with its 95 % interval; a published one has the bar that its source gave."""
+    """A value in SI units with its 95 % interval, or with the bar that its paper gave."""
 
     value: float
     low: float | None
@@ -65,10 +65,10 @@ def _unit(column: Column, result: Result) -> str:
     by_bit = column.per_work and bool(result.work_bits)
     if column.is_cycles:
         return CYCLE_LABELS.get(result.cycle_kind or "", "cycles") + ("/bit" if by_bit else "")
-    if column.is_share:
+    if column.shown_as == "%":
         return "share"
-    if column.per_work and (not column.unit or column.unit.startswith("/")):
-        return ("bit" if by_bit else "op") + column.unit
+    if column.metric and column.per_work and (by_bit or column.metric.work_exponent > 0):
+        return column.metric.unit_per("bit" if by_bit else "op")
     if column.unit.startswith("/"):
         return f"1{column.unit}"
     return column.unit + ("/bit" if by_bit else "")
@@ -99,4 +99,8 @@ def _scale(size: float, unit: str) -> Scale:
         return Scale(DAY_S, "d")
     factor, prefix = si_scale(size)
     unusual = (unit.startswith("s") and factor > 1) or (unit.startswith("bit") and factor < 1)
-    return Scale(factor, prefix + unit) if unit in _PREFIXED and not unusual else Scale(1.0, unit)
+    return (
+        Scale(factor, prefix + unit)
+        if unit.startswith(_PREFIXED) and not unusual
+        else Scale(1.0, unit)
+    )

@@ -60,7 +60,7 @@ def _standing(fields: Sequence[Field]) -> Columns:
     for name, texts in (
         ("Kind of number", ([r.mark for r in own] for own in results)),
         ("Verdict", ([r.status for r in own] for own in results)),
-        ("Published in", ([r.citation or "" for r in own] for own in results)),
+        ("Published in", ([r.origin.citation or "" for r in own] for own in results)),
         ("Note", ([cell.note for cell in row] for row in rows)),
     ):
         cells = [_text("; ".join(dict.fromkeys(filter(None, own)))) for own in texts]

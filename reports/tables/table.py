@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from joulelab.analysis.results import Result
-from joulelab.reports.report import Tabled
+from joulelab.analysis.results.result import Result
+from joulelab.reports.report import SavedTable
 from joulelab.reports.rounding import Rounded
 from joulelab.reports.tables.numbers import Number
 
@@ -71,8 +71,8 @@ def letters_for(notes: Iterable[str]) -> dict[str, str]:
     return letters
 
 
-def as_text(table: Table) -> Tabled:
-    return Tabled(
+def as_text(table: Table) -> SavedTable:
+    return SavedTable(
         name=table.name,
         caption=table.caption,
         header=[f"{f.group}: {f.heading}" if f.group else f.heading for f in table.fields],

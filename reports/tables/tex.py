@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
 from joulelab.reports.rounding import Rounded
 
 # pdfLaTeX has no glyphs for most scripts. It prints the code point, which is copied as the letter.
@@ -13,54 +15,16 @@ _ANY_LETTER = r"""\providecommand\resultletter[3]{\ifdefined\Umathcode
   \pdfliteral page{EMC}\else[U+#2]\fi\fi}
 """
 
-_SYMBOLS = {
-    **{char: f"\\{char}" for char in "_%&#${}"},
-    **{char: f"{{{char}}}" for char in "[]*"},  # which a \\ before them would take as its own
+# pylatexenc's codes for these need no package. It has some of the Latin letters wrong.
+_PORTABLE = re.compile("(?![ĦħĸĿŀŉŦŧ])[#$%&\\\\_{}~^À-žΑ-ΡΣ-Ωα-ω§©®°±µ–—‘’“”„«»†…€™−≈≤≥]")  # noqa: RUF001
+_NOT_IN_OT1 = re.compile('["ðÐþÞđĐŋŊ«»„ąĄęĘįĮųŲ]')  # LaTeX's default encoding
+_OWN_CODES = {
+    **{char: char for char in "[]*"},  # braced, or a \\ before them would take them as its own
     "`": r"\`{}",  # Times has no \textasciigrave, and LaTeX's stand-in may be a bitmap font
-    **{
-        char: f"\\{name}{{}}"
-        for char, name in {
-            "\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "<": "textless",
-            ">": "textgreater", "|": "textbar", "–": "textendash",
-            "—": "textemdash", "“": "textquotedblleft", "”": "textquotedblright",
-            "\u2018": "textquoteleft", "\u2019": "textquoteright", "…": "dots", "°": "textdegree",
-            "µ": "textmu", "§": "S", "ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE",
-            "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "\u0131": "i", "®": "textregistered",
-            "™": "texttrademark", "©": "textcopyright", "€": "texteuro", "†": "dag",
-        }.items()
-    },
-    **{
-        char: f"\\ensuremath{{{code}}}"
-        for char, code in {
-            "±": r"\pm", "\u00d7": r"\times", "·": r"\cdot", "−": "-", "≤": r"\le", "≥": r"\ge",
-            "≈": r"\approx", "→": r"\to", "²": "^2", "³": "^3", "✓": r"\surd", "✗": r"\times",
-        }.items()
-    },
-    # LaTeX's default encoding, OT1, lacks these.
-    **{
-        char: f"{{\\fontencoding{{T1}}\\selectfont\\{name}}}"
-        for char, name in {
-            '"': "textquotedbl", "ð": "dh", "Ð": "DH", "þ": "th", "Þ": "TH", "đ": "dj", "Đ": "DJ",
-            "«": "guillemotleft", "»": "guillemotright", "„": "quotedblbase", "ą": "k{a}",
-            "Ą": "k{A}", "ę": "k{e}", "Ę": "k{E}",
-        }.items()
-    },
+    '"': r"\textquotedbl", "<": r"\textless", ">": r"\textgreater", "|": r"\textbar",
+    "Ű": r"\H{U}", "ű": r"\H{u}", "×": r"$\times$", "·": r"$\cdot$", "→": r"$\to$",
+    "²": "$^2$", "³": "$^3$", "✓": r"$\surd$", "✗": r"$\times$",
 }  # fmt: skip
-_ACCENTS = {
-    "\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u",
-    "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0323": "d",
-    "\u0327": "c",
-}  # fmt: skip
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-)
-_SYMBOLS |= {
-    unicodedata.lookup(
-        f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name.replace('mbda', 'mda')}"
-    ): f"\\ensuremath{{\\{name}}}"
-    for name in _GREEK.split()
-}
 # Or under IEEEtran a value would be in Computer Modern, and its error in Times.
 _TEXT_FONT = "mode=text"
 NUMBER_OPTIONS = f"{_TEXT_FONT},group-digits=integer"
@@ -70,7 +34,7 @@ _SI_UNIT = re.compile(r"[pnµmkMG]?(J|W|s|Hz|B|d|bit|op|1)(/(bit|J|s))?")
 
 def escaped(text: str) -> str:
     plain = " ".join(map(_word, unicodedata.normalize("NFC", text).split()))
-    return re.sub(r"(?<=\d) (?=\\%|(?:[pnmkMG]|\\textmu\{\})?(?:Hz|[JWVAs])\b)", "~", plain)
+    return re.sub(r"(?<=\d) (?=\{\\%|(?:[pnmkMG]|\{\\textmu\})?(?:Hz|[JWVAs])\b)", "~", plain)
 
 
 def _word(word: str) -> str:
@@ -88,15 +52,19 @@ def _word(word: str) -> str:
 
 
 def _character(char: str) -> str:
-    if char in _SYMBOLS:
-        return _SYMBOLS[char]
+    code = _OWN_CODES.get(char) or (
+        _PORTABLE.match(char) and get_builtin_uni2latex_dict()[ord(char)]
+    )
+    if code:
+        return (
+            f"{{\\fontencoding{{T1}}\\selectfont{code}}}"
+            if _NOT_IN_OT1.match(char)
+            else f"{{{code}}}"
+        )
     if unicodedata.category(char) in ("Cc", "Cf", "Cs"):
         return ""
     if char.isascii():
         return char
-    letter, *accents = list(unicodedata.normalize("NFD", char))
-    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
     code_units = char.encode("utf-16-be").hex().upper()
     return f"\\resultletter{{{ord(char)}}}{{{ord(char):04X}}}{{{code_units}}}"
 

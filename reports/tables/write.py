@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from joulelab.analysis.results import Result
-from joulelab.analysis.selection import chosen
-from joulelab.configs.tables import TableSpec
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.results.selection import chosen
+from joulelab.configs.reporting.tables import TableSpec
 from joulelab.reports.columns import Column, columns_of
-from joulelab.reports.markdown import markdown_of, markdown_table, markdown_text
 from joulelab.reports.methods import methods_of
 from joulelab.reports.overview import Overview
-from joulelab.reports.report import Report, Tabled
+from joulelab.reports.report import Report, SavedTable
 from joulelab.reports.summary import operations_table, write_csv
 from joulelab.reports.tables import tex
 from joulelab.reports.tables.fill import table_of
 from joulelab.reports.tables.latex import latex_of
 from joulelab.reports.tables.layout import for_tables
 from joulelab.reports.tables.macros import key_of, macros_of
+from joulelab.reports.tables.markdown import markdown_of, markdown_table, markdown_text
 from joulelab.reports.tables.spreadsheet import write_spreadsheet
 from joulelab.reports.tables.table import Table, as_text
 from joulelab.reports.totals import totals_table
@@ -25,9 +25,9 @@ from joulelab.text import suggestion
 
 def write_tables(
     folder: Path, report: Report, overview: Overview, experiment: str = ""
-) -> list[Tabled]:
-    """Gives those that the experiment asked for. Its name keeps its labels and macros apart from
-    those of other experiments in the same paper."""
+) -> list[SavedTable]:
+    """Write all tables, and return those that the experiment asked for. Its name keeps its labels
+    and macros apart from those of other experiments in the same paper."""
     write_csv(totals_table(report.totals), folder / "totals.csv")
     if (operations := operations_table(report.results)) is not None:
         write_csv(operations, folder / "operations.csv")
@@ -97,18 +97,9 @@ def _checked(
 
 
 def _costs(results: Sequence[Result]) -> tuple[str, ...]:
-    median_only = any(r.reported and r.cycles and "per_op" not in r.cycles for r in results)
+    median_only = any(r.cycles and "per_op" not in r.cycles for r in results)
     median = ("cycles-median",) if median_only else ()
-    return (
-        "energy",
-        "net-energy",
-        "power",
-        "time",
-        "cycles",
-        *median,
-        "duty-cycle",
-        "battery-life",
-    )
+    return "energy", "net-energy", "power", "time", "cycles", *median, "duty-cycle", "battery-life"
 
 
 def _defaults(report: Report, columns: Mapping[str, Column]) -> list[TableSpec]:

@@ -28,6 +28,10 @@ class ToolFailedError(ToolError):
 class TargetError(JoulelabError):
     """The device under test cannot be reached or misbehaves."""
 
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause  # a code, where the firmware gave one
+
 
 class MeterError(JoulelabError):
     """The meter cannot be reached or misbehaves."""

@@ -47,7 +47,7 @@ def find_tool(name: str) -> str:
     return path
 
 
-def tied(argv: Sequence[str | Path], death_signal: str = "KILL") -> list[str]:
+def dies_with_parent(argv: Sequence[str | Path], death_signal: str = "KILL") -> list[str]:
     """A command that gets a signal when the thread that starts it ends, even by kill -9."""
     setpriv = shutil.which("setpriv")  # Linux only
     prefix = [setpriv, "--pdeathsig", death_signal, "--"] if setpriv else []
@@ -66,7 +66,7 @@ def run_tool(
     name = Path(argv[0]).name
     try:
         done = subprocess.run(
-            tied(argv),
+            dies_with_parent(argv),
             cwd=cwd,
             env={**os.environ, "LC_ALL": "C", **(environment or {})},
             stdin=subprocess.DEVNULL,

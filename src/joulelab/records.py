@@ -1,17 +1,19 @@
 """What a capture records. These models are the manifest's format: see docs/data.md."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
 
 from joulelab.text import digest
 from joulelab.units import format_quantity
 
 FORMAT_VERSION = 3
 BLANK = "idle-blank"  # the firmware's empty operation
+OUT_OF_MEMORY = "out-of-memory"  # the code of a failure for want of flash, stack or heap
 
 Source = Literal["measured", "simulated", "imported", "projected"]
 
@@ -41,6 +43,12 @@ class Stored(Record):
 
     def _lacks(self, name: str) -> str | None:
         return None if name in self.checksums else f"it has no checksum of {name[:80]!r}"
+
+
+class Numbered(Stored):
+    """A manifest whose order among its kind does not rest on the computer's clock."""
+
+    sequence: int  # from 1; a higher one is newer
 
 
 class Case(Record):
@@ -171,6 +179,7 @@ class Fault(Record):
 
     check: Literal["device", "range", "readings", "markers", "timing", "signal", "excluded"]
     detail: str
+    cause: str = ""  # a code, where the device gave one
 
 
 class Run(Record):
@@ -249,6 +258,8 @@ class Conditions(Record):
 
 
 class Manifest(Stored):
+    """The manifest of a capture: one image on one bench, and the windows that were taken of it."""
+
     # A decision fixes `rounds`. A rebuild says that edited files gave the same firmware.
     kind: Literal["pilot", "visit", "decision", "rebuild"]
     series: dict[str, str]  # by case key; a later series has a greater name
@@ -262,6 +273,7 @@ class Manifest(Stored):
     conditions: Conditions
     windows: tuple[Window, ...] = ()
     failures: dict[str, str] = {}  # by case key: why it cannot be measured
+    causes: dict[str, str] = {}  # the codes of those failures, where the device gave one
     stack_bytes: dict[str, int] = {}  # by operation
     heap_bytes: dict[str, int] = {}
     sizes: dict[str, dict[str, int]] = {}  # by operation: those that one run noted
@@ -277,23 +289,31 @@ class Manifest(Stored):
     meter_facts: MeterFacts | None = None
     knew: tuple[str, ...] | None = None  # in a pilot: the series that data/ had of its cases
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_causes(cls, data: Any) -> Any:
+        """Before format 3 a failure had no code, and only these words."""
+        if isinstance(data, dict) and data.get("format") in (1, 2):
+            words = re.compile("stack overflow|out of heap")
+            with suppress(AttributeError, KeyError, TypeError):  # validation will say what is amiss
+                failures = data.get("failures", {}).items()
+                data["causes"] = {key: OUT_OF_MEMORY for key, why in failures if words.search(why)}
+                for fault in filter(None, (window["fault"] for window in data["windows"])):
+                    fault["cause"] = OUT_OF_MEMORY if words.search(fault["detail"]) else ""
+        return data
+
     def remark(self, kind: Literal["decision", "rebuild"], key: str, **changes: object) -> Self:
         """Return a manifest with no windows, for the series that this one has of one case."""
         by_case = ("cases", "series", "rounds", "draws")
         own = {name: {k: v for k, v in getattr(self, name).items() if k == key} for name in by_case}
-        emptied: dict[str, object] = {
-            "windows": (),
-            "survey": (),
-            "surveyed_s": {},
-            "failures": {},
-            "checksums": {},
-        }
+        emptied: dict[str, object] = {"windows": (), "survey": ()}
+        emptied |= {name: {} for name in ("surveyed_s", "failures", "causes", "checksums")}
         return self.model_copy(
             update={"format": FORMAT_VERSION, "kind": kind, **own, **emptied, **changes}
         )
 
     def first_row(self, index: int) -> int:
-        """Of the window at `index`, in the samples file."""
+        """Return the first row of the window at `index`, in the samples file."""
         return sum(window.samples for window in self.windows[:index])
 
     def flaw(self) -> str | None:
@@ -306,11 +326,10 @@ class Manifest(Stored):
         return super().flaw() or (self._lacks("samples.parquet") if self.windows else None)
 
 
-class Unbuilt(Stored):
+class Unbuilt(Numbered):
     """Why some cases have no image, and so no captures."""
 
     kind: Literal["unbuilt"] = "unbuilt"
-    sequence: int  # among those of its bench; the highest is used
     cases: dict[str, Case]
     failure: BuildFailure
 
@@ -347,6 +366,7 @@ class HowRead(Record):
 
     channels: str  # which gave what, in words
     flaws: tuple[str, ...]
+    unused_marks: tuple[str, ...] = ()  # those of the flaws that --window makes good
     readings: int
     period_s: float
     origin_s: float  # of the first reading, by the file's own clock
@@ -358,11 +378,10 @@ class HowRead(Record):
     voltage_v: float | None  # if it is a constant
 
 
-class Imported(Stored):
+class Imported(Numbered):
     """The manifest of a trace that was recorded by other means."""
 
     kind: Literal["import"] = "import"
-    sequence: int  # among the imports of one case
     case: Case
     file: str  # the one of `checksums` that is opened
     options: TraceOptions

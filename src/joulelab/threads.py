@@ -14,8 +14,8 @@ R = TypeVar("R")
 
 
 def ahead(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[tuple[T, R]]:
-    """Each item with its result, in order, while threads work on the next few. The first is done
-    alone, as a caller may want no more."""
+    """Yield each item with its result, in order, while threads work on the next few. The first is
+    done alone, as a caller may want no more."""
     rest = iter(items)
     yield from ((item, work(item)) for item in islice(rest, 1))
     with ThreadPoolExecutor(workers) as pool:

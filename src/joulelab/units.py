@@ -130,7 +130,7 @@ def format_quantity(value: float, unit: str, digits: int = 4) -> str:
 
 
 def format_duration(seconds: float) -> str:
-    """As roughly as an estimate deserves."""
+    """Return a length of time, as roughly as an estimate deserves."""
     minutes = round(seconds / 60)
     if seconds < 100:
         return f"{seconds:.0f} s"

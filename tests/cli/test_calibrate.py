@@ -6,8 +6,8 @@ import sys
 import pytest
 import yaml
 
-from joulelab.analysis.calibration import Fit
-from joulelab.cli import calibrate
+from joulelab.analysis.meter.calibration import Fit
+from joulelab.cli.commands import calibrate
 from joulelab.configs.library import SHIPPED, Library
 from joulelab.configs.meter import Resistor
 from support.lab import Lab, check

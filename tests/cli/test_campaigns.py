@@ -71,6 +71,7 @@ def test_a_terminal_shows_the_case_and_its_power_as_they_are_measured(lab):
     assert re.search(rb"\x1b\[1mbench: loop run, 3\d(\.\d)? mW", shown), shown
 
 
+@pytest.mark.slow
 def test_a_short_fault_campaign(tmp_path):
     campaign = Campaign(tmp_path, seed=1)
     campaign.plant(len(KINDS))

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from joulelab.analysis.combine import total
+from joulelab.analysis.metrics.combine import total
+from joulelab.analysis.metrics.registry import METRICS
 from support.traces import joulelab, refusal
 
 KEYGEN, ENCAPS = "small:ml-kem-512/keygen", "small:ml-kem-512/encaps"
@@ -49,7 +50,7 @@ def test_a_ratio_on_one_meter_is_tighter_than_its_parts_and_holds_the_truth(lab)
 def test_a_sum_keeps_the_meters_error_whole(lab):
     results = list(lab.results().values())
     parts = [result.metrics["energy_per_op_j"] for result in results]
-    whole = total([result.repeats for result in results])
+    whole = total([result.repeats for result in results], METRICS["energy"])
     assert whole.value == pytest.approx(sum(part.value for part in parts))
     assert whole.budget[0].u == pytest.approx(sum(part.budget[0].u for part in parts))
     (pair,) = compare(KEYGEN, f"{KEYGEN}+encaps")

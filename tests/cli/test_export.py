@@ -15,13 +15,13 @@ from pathlib import Path
 
 import pytest
 
-from joulelab.cli import export, import_
+from joulelab.cli.commands import export, import_
 from joulelab.errors import InputError
-from joulelab.pipelines import exporting
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.layout import lay_out
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.verifying import verify
+from joulelab.pipelines.export import artifact
+from joulelab.pipelines.export.paths import lay_out
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.analyse import analyse
+from joulelab.pipelines.store.verify import verify
 from joulelab.pipelines.workspace import Workspace
 from support.frozen import captures, command, contents, copy_frozen, flip_a_bit
 
@@ -84,12 +84,14 @@ def exported(tmp_path_factory):
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     """Exports here skip the drawing, which is slow and is tested above."""
-    monkeypatch.setattr(exporting, "write_report", lambda folder, report: None)
+    monkeypatch.setattr(artifact, "files_of", lambda report: {"report.html": b""})
+    monkeypatch.setattr(artifact, "write_report", lambda *_: None)
     monkeypatch.chdir(copy_frozen(tmp_path / "work"))
     write(Path("configs/experiments/one.yaml"), SAMPLE)
     return Path()
 
 
+@pytest.mark.slow
 def test_another_machine_gets_the_same_bytes(exported, tmp_path):
     """With the joulelab from the archive, in another folder, time zone and locale, and no tools."""
     archive, _, before = exported
@@ -234,8 +236,8 @@ def test_a_copy_that_would_report_otherwise_is_refused(root, monkeypatch):
         layout.copies = {n: p for n, p in layout.copies.items() if n.name != "wt310.yaml"}
         return layout
 
-    monkeypatch.setattr(exporting, "lay_out", without_the_meter)
-    with pytest.raises(exporting.JoulelabError, match=r"Nothing was exported.*other results"):
+    monkeypatch.setattr(artifact, "lay_out", without_the_meter)
+    with pytest.raises(artifact.JoulelabError, match=r"Nothing was exported.*other results"):
         command(export, "one")
     assert not Path("one-artifact.zip").exists()
 

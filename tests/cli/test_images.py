@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from joulelab.errors import InputError
-from support.foreign import build
 from support.lab import assert_clean_error, stand_in
+from support.prebuilt import build
 
 
 def test_images_are_run_once_and_reported_without_their_files(lab, tmp_path):

@@ -111,7 +111,7 @@ def test_a_second_trace_is_a_repeat_unless_it_replaces_one(lab, trace):
     gain = math.hypot(*(line.u for line in power.budget if line.label == "meter gain"))
     assert gain == pytest.approx(0.02 * power.value / 3**0.5)  # it does not average down
 
-    wrong = imported(lab).imports[-1].record.id
+    wrong = imported(lab).origin.traces[-1][0].id
     joulelab("import", steady(lab, "d.csv", 13), *NAMES, "--replace", wrong)
     assert imported(lab).metrics["power_w"].value == pytest.approx(0.011)
     joulelab("import", steady(lab, "e.csv", 20), *NAMES, "--replace")
@@ -126,7 +126,7 @@ def test_an_import_keeps_its_shunt_and_needs_no_reader(lab, trace, monkeypatch):
     assert joulelab("import", *options)[0] == 0
     lab.write("meters", "probe", {**probe, "shunt": {"resistance": "10 ohm", "tolerance": "0.1 %"}})
     with monkeypatch.context() as patch:
-        patch.delattr("joulelab.pipelines.importing.open_trace")
+        patch.delattr("joulelab.pipelines.imports.traces.open_trace")
         assert imported(lab).metrics["power_w"].value == pytest.approx(0.03)
         assert "`shunt`" in check(imported(lab), "meter config").detail
     assert joulelab("import", *options)[0] == 0

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.foreign import HASHING, SPEED, STACK
+from support.prebuilt import HASHING, SPEED, STACK
 from support.traces import joulelab, recorded, refusal
 
 

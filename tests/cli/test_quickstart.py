@@ -8,7 +8,7 @@ import sysconfig
 
 import pytest
 
-from joulelab.pipelines.analyse import analyse
+from joulelab.pipelines.results.analyse import analyse
 from support import ROOT
 from support.lab import BIN, Lab
 
@@ -44,10 +44,10 @@ def test_it_measures_twelve_cases_and_marks_them_simulated(quickstart):
 def test_each_result_is_within_the_meters_accuracy_of_the_truth(quickstart):
     for result in analyse(quickstart.plan("quickstart")):
         power_w = result.metrics["power_w"].value
-        truths = [quickstart.truth_of(each) for each in result.captured]
+        truths = [quickstart.truth_of(each) for each in result.origin.windows]
         true_w = sum(t["energy_j"] for t in truths) / sum(t["duration_s"] for t in truths)
         assert power_w == pytest.approx(true_w, rel=0.001 + 0.0006 / power_w)
-        assert all(m.self_test == m.firmware.known_answer for m in result.manifests)
+        assert all(m.self_test == m.firmware.known_answer for m in result.origin.manifests)
 
 
 def test_every_case_passes_with_a_useful_bar(quickstart):
@@ -120,6 +120,7 @@ def test_a_wheel_gives_the_same_summary_on_a_loaded_machine(quickstart, clone, t
     assert (tmp_path / "x" / summary).read_bytes() == (quickstart.root / summary).read_bytes()
 
 
+@pytest.mark.slow
 def test_an_install_from_git_runs(clone, tmp_path):
     environment = install(f"git+file://{clone}", tmp_path)
     shorten = "sed -i '/ml-kem/d; s/# repeats: 5/repeats: 1/' configs/experiments/quickstart.yaml"

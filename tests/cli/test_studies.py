@@ -3,15 +3,14 @@
 import pytest
 import yaml
 
-from joulelab.analysis.reported import Reported
-from joulelab.analysis.results import Result
+from joulelab.analysis.results.result import Result
 from joulelab.configs.library import SHIPPED
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.projecting import projected_results
-from joulelab.pipelines.published import published_results
-from joulelab.pipelines.report import gather
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.gather import gather
+from joulelab.pipelines.results.projections import projected_results
+from joulelab.pipelines.results.published import published_results
 from joulelab.pipelines.workspace import Workspace
-from joulelab.reports.folder import write_report
+from joulelab.reports.folder import files_of, write_report
 
 # The workloads that are kept, with what is changed in their entries.
 SHORT = {"sweep": {"payload": ["31 B", "60 B"]}, "implementations": "tuned"}
@@ -34,11 +33,12 @@ def reduced(lab, study):
     kept = [entry for entry in kept if entry.get("operations") != "keygen"]
     window = "20 ms" if config["benches"] == ["host"] else "500 ms"
     unique = [entry for index, entry in enumerate(kept) if entry not in kept[:index]]
-    lab.write("experiments", study, {**config, "workloads": unique, "repeats": 1, "window": window})
+    short = {"workloads": unique, "repeats": 1, "window": window, "survey": "0 s"}
+    lab.write("experiments", study, config | short)
     lab.measure(study)
     plan = lab.plan(study)
     report = gather(plan)
-    write_report(plan.results, report)
+    write_report(plan.results, report, files_of(report))
     assert {result.status for result in report.results} <= {"pass", "warn", "skipped"}
     assert "published" in {result.mark for result in report.results}
     assert list(plan.results.glob("figures/*.pdf")) and list(plan.results.glob("tables/*.tex"))
@@ -117,7 +117,7 @@ def test_the_size_estimate_gives_the_papers_table_7_but_for_bike():
             group,
             "pass",
             (),
-            reported=Reported(sizes={"public_key": key, "ciphertext": ciphertext}),
+            sizes={"public_key": key, "ciphertext": ciphertext},
         )
         (row,) = projected_results(plan.experiment.projections[1], [kem])
         assert row.sizes == table[group].sizes

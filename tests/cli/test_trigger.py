@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from joulelab.instruments.formats import delimited
+from joulelab.instruments.formats.table import delimited
 from support.traces import analyze, joulelab, recorded, refusal
 
 WINDOWS = [(1.0, 2.0), (3.0, 4.1), (5.0, 6.0)]
@@ -101,7 +101,7 @@ def test_a_real_scopes_marker(trigger):
 def test_the_plot_keeps_a_lone_peak(tmp_path, monkeypatch):
     figures = []
     monkeypatch.setattr(
-        "joulelab.reports.trace_figure.save", lambda figure, path: figures.append(figure)
+        "joulelab.reports.sheets.trace.save", lambda figure, path: figures.append(figure)
     )
     path = write(tmp_path / "t.csv", INSIDE, np.where(TIME == 3.333, 900, 20))
     assert joulelab("analyze", path, "--trigger", "marker", "--plot", tmp_path / "t.png")[0] == 0

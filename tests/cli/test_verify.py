@@ -9,13 +9,18 @@ from pathlib import Path
 
 import pytest
 
-from joulelab.cli import verify as cli
+from joulelab.cli.commands import verify as cli
 from joulelab.errors import InputError
-from joulelab.pipelines.benchmarks import BenchmarkOptions, ImportedBenchmarks
-from joulelab.pipelines.foreign_runs import ImageRun, Slot
-from joulelab.pipelines.verifying import MODELS, verify
-from joulelab.pipelines.writer import capture_id, publish
-from joulelab.records import BuildFailure, Stored, Unbuilt
+from joulelab.pipelines.store.kinds import (
+    MODELS,
+    BenchmarkOptions,
+    ImageRun,
+    ImportedBenchmarks,
+    Slot,
+)
+from joulelab.pipelines.store.verify import verify
+from joulelab.pipelines.store.write import capture_id, publish
+from joulelab.records import BuildFailure, Numbered, Stored, Unbuilt
 from support.frozen import captures, command, contents, copy_frozen, flip_a_bit, manifest_of
 
 
@@ -73,7 +78,9 @@ def test_a_flipped_bit_in_any_file_of_any_kind_is_found(root):
 
 
 def test_it_knows_every_kind_of_record():
-    assert set(MODELS.values()) == set(Stored.__subclasses__())
+    assert set(MODELS.values()) == {*Stored.__subclasses__(), *Numbered.__subclasses__()} - {
+        Numbered
+    }
 
 
 def test_it_goes_on_and_names_each_fault(root, capsys):

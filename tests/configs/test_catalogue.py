@@ -4,12 +4,12 @@ import pytest
 import yaml
 from filelock import FileLock
 
-from joulelab.configs.document import Document
 from joulelab.configs.library import SHIPPED
+from joulelab.configs.parsing.document import Document
 from joulelab.configs.workload import Workload
 from joulelab.errors import InputError
 from joulelab.firmware.sources import fetch
-from joulelab.pipelines.cases import fetched_name
+from joulelab.pipelines.plan.cases import fetched_name
 from joulelab.pipelines.workspace import Workspace
 from support.host import on_host
 from support.lab import check

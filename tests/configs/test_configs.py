@@ -4,7 +4,7 @@ import pytest
 
 from joulelab.configs.library import SHIPPED, Library
 from joulelab.errors import InputError
-from joulelab.pipelines.plan import load_plan
+from joulelab.pipelines.plan.plan import load_plan
 from joulelab.pipelines.workspace import Workspace
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from joulelab.configs.calibration import Certificate
-from joulelab.configs.document import Document
+from joulelab.configs.parsing.document import Document
 from joulelab.errors import InputError
-from joulelab.pipelines.certificates import read_pairs
+from joulelab.pipelines.calibrate.certificates import read_pairs
 from joulelab.units import parse_quantity
 
 RECORD = """\

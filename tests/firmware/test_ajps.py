@@ -15,6 +15,7 @@ from joulelab.firmware.folders import ROOT
 from joulelab.firmware.scheme import c_files, extras, without
 from joulelab.firmware.sources import fetch
 from joulelab.instruments.targets.link import fields_of, unseal
+from joulelab.pipelines.plan.cases import fetched_name
 from joulelab.pipelines.workspace import Workspace
 from support.ajps_model import BitWise, Random, ReedMuller, Repetition, number, record, search
 from support.lab import Lab
@@ -110,7 +111,7 @@ class Programs:
         recipe, theirs, includes = image.recipe, [], []
         code = recipe.workload.code_of(recipe.implementation)
         if code.sources:
-            tree = Workspace(self.lab.cache).source(image.source_name)
+            tree = Workspace(self.lab.cache).source(fetched_name(image.recipe.source))
             with FileLock(self.lab.cache / "lock"):
                 if not tree.exists():
                     fetch(recipe.source, tree)

@@ -3,7 +3,7 @@
 import pytest
 
 from joulelab.instruments.targets.link import fields_of
-from joulelab.pipelines.plan import load_plan
+from joulelab.pipelines.plan.plan import load_plan
 from joulelab.pipelines.workspace import Workspace
 from support.lx106 import loader, running
 

@@ -6,13 +6,14 @@ import subprocess
 import pytest
 
 from joulelab.errors import InputError, ToolError
-from joulelab.firmware.build import build_image
 from joulelab.firmware.folders import ROOT, board_folders, load_board
 from joulelab.firmware.scheme import find_scheme
 from joulelab.firmware.sources import fetch
+from joulelab.pipelines.plan.cases import fetched_name
 from joulelab.pipelines.workspace import Workspace
 from joulelab.records import Firmware
 from support import ROOT as CHECKOUT
+from support.lab import build_image
 
 WARNINGS = "-Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wundef -Werror".split()  # noqa: SIM905
 
@@ -24,7 +25,7 @@ def image(module_lab):
 
 @pytest.fixture(scope="module")
 def tree(module_lab, image):
-    return Workspace(module_lab.cache).source(image.source_name)
+    return Workspace(module_lab.cache).source(fetched_name(image.recipe.source))
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import pytest
 from joulelab.firmware.folders import ROOT
 from joulelab.firmware.scheme import find_scheme
 from joulelab.instruments.targets.link import fields_of, unseal
+from joulelab.pipelines.plan.cases import fetched_name
 from joulelab.pipelines.workspace import Workspace
 
 # As published with PQClean.
@@ -22,7 +23,9 @@ KNOWN_ANSWERS = {
 def harness(request, module_lab):
     image = next(iter(module_lab.build().images.values()))
     scheme = find_scheme(
-        Workspace(module_lab.cache).source(image.source_name), request.param, "clean"
+        Workspace(module_lab.cache).source(fetched_name(image.recipe.source)),
+        request.param,
+        "clean",
     )
     kind = request.param.split("/")[0].removeprefix("crypto_")
     program = module_lab.root / kind

@@ -5,9 +5,10 @@ import platform
 import pytest
 from known_answers import self_test
 
+from support import NOT_HERE
 from support.toys import QUICK
 
-ON_X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 computer")
+ON_X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason=f"{NOT_HERE} x86-64 code")
 
 
 @pytest.mark.parametrize(

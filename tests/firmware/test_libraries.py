@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from joulelab.configs.document import Document
 from joulelab.configs.library import SHIPPED
+from joulelab.configs.parsing.document import Document
 from joulelab.configs.source import SchemeSource
 from joulelab.configs.workload import Workload
 from joulelab.errors import InputError, ToolError
 from joulelab.firmware import conda
 from joulelab.firmware.sources import fetch
-from joulelab.pipelines.building import outcome_of
+from joulelab.pipelines.measure.build import outcome_of
 from support.host import on_host
 from support.lab import check, stand_in
 from support.toys import function
@@ -113,6 +113,7 @@ def test_without_an_installer_the_ways_out_are_named(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(importlib.util.find_spec("rattler") is None, reason="needs py-rattler")
+@pytest.mark.slow
 def test_the_library_installs_where_there_is_no_program(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     fetch(Document(SHIPPED / "sources/openssl.yaml").read(SchemeSource), tmp_path / "prefix")

@@ -9,7 +9,8 @@ import pytest
 from joulelab.errors import InputError, ToolError
 from joulelab.firmware import objects
 from joulelab.firmware.scheme import find_scheme
-from joulelab.pipelines.building import build_into, is_stale, outcome_of
+from joulelab.pipelines.measure.build import build_into, is_stale, outcome_of
+from joulelab.pipelines.plan.cases import fetched_name
 from joulelab.pipelines.workspace import Workspace
 from support import ROOT
 from support.lab import Lab, check
@@ -27,7 +28,9 @@ def tree(lab):
 
 @pytest.fixture
 def pqclean(lab):
-    return Workspace(lab.cache).source(next(iter(lab.build().images.values())).source_name)
+    return Workspace(lab.cache).source(
+        fetched_name(next(iter(lab.build().images.values())).recipe.source)
+    )
 
 
 def only_image(lab, workload):

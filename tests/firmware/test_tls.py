@@ -9,7 +9,7 @@ import pytest
 
 from joulelab.configs.linux import Linux
 from joulelab.errors import TargetError
-from joulelab.pipelines.capture import capture
+from joulelab.pipelines.measure.capture import capture
 from support import tls
 from support.linux import PATIENT, TIMEOUT_S, connected, eventually, harnesses
 from support.sshd import running_sshd, sshd  # noqa: F401

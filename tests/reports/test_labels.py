@@ -1,4 +1,4 @@
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.uncertainty.propagation import Quantity
 from joulelab.reports.labels import scheme_labels
 from support.tables import made, write
 

@@ -2,10 +2,13 @@ import csv
 import dataclasses
 
 import pytest
+from matplotlib.figure import Figure
 
-from joulelab.analysis.results import missing
-from joulelab.reports.energy_figure import energy_figure
-from joulelab.reports.folder import write_results
+from joulelab.analysis.results.result import missing
+from joulelab.configs.reporting.figures import FigureSpec
+from joulelab.reports.figures.kinds import draw
+from joulelab.reports.folder import files_of, write_report
+from joulelab.reports.report import Report
 
 NAME = '=<b>$a_1$ & "é"|'
 
@@ -16,7 +19,7 @@ def results(module_lab):
 
 
 def test_the_figure_draws_the_numbers_with_both_bars(results):
-    (axes,) = energy_figure(results).axes
+    draw(axes := Figure().add_subplot(), FigureSpec(), Report("", "", results))
     energies = [result.metrics["energy_per_op_j"] for result in results]
     assert [bar.get_width() for bar in axes.patches] == [e.value for e in energies]
     outer = [tuple(bars.get_segments()[0][:, 0]) for bars in axes.collections]
@@ -32,7 +35,8 @@ def test_names_stay_text_and_a_missing_case_has_no_number(results, tmp_path):
         dataclasses.replace(results[0], case=odd, title=NAME),
         missing(results[1].case, "B", "Why."),
     ]
-    write_results(tmp_path, NAME, "profile", cases)
+    report = Report(NAME, "profile", cases, notes=[NAME])
+    write_report(tmp_path, report, files_of(report))
     page = (tmp_path / "report.html").read_text()
     assert "<b>" not in page
     assert "=&lt;b&gt;$a_1$ &amp; &#34;é&#34;|" in page

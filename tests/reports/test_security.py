@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from joulelab.configs.figures import FigureSpec
-from joulelab.pipelines.report import gather
-from joulelab.reports.answer import answers_of
+from joulelab.configs.reporting.figures import FigureSpec
+from joulelab.pipelines.results.gather import gather
 from joulelab.reports.figures.kinds import sheets_of
 from joulelab.reports.figures.write import jobs_of
-from joulelab.reports.page import report_page
+from joulelab.reports.html.answer import answers_of
+from joulelab.reports.html.page import report_page
 from joulelab.reports.report import Report
 from support.invented import stated
 

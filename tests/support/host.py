@@ -1,7 +1,7 @@
 """Brief measurements on this computer, for what they check and not for their times."""
 
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.capture import capture
+from joulelab.pipelines.measure.capture import capture
+from joulelab.pipelines.results.analyse import analyse
 
 
 def on_host(lab, workloads, mode="ask", **changes):

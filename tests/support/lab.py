@@ -7,19 +7,21 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import yaml
 from filelock import FileLock
 
 from joulelab.configs.library import SHIPPED
+from joulelab.firmware.build import build
 from joulelab.firmware.folders import ROOT
 from joulelab.firmware.sources import fetch
-from joulelab.pipelines.analyse import analyse
-from joulelab.pipelines.building import build_into
-from joulelab.pipelines.capture import capture
-from joulelab.pipelines.plan import load_plan
-from joulelab.pipelines.store import read_captures
+from joulelab.pipelines.measure.build import build_into
+from joulelab.pipelines.measure.capture import capture
+from joulelab.pipelines.plan.plan import load_plan
+from joulelab.pipelines.results.analyse import analyse
+from joulelab.pipelines.store.read import read_captures
 from joulelab.pipelines.workspace import Workspace
 
 BIN = Path(sys.executable).parent
@@ -137,8 +139,17 @@ class Lab:
         return truths[captured.manifest.firmware.build, captured.window.seed]
 
     def true_energy_per_op(self, result):
-        own = [self.truth_of(each) for each in result.captured if hasattr(each.outcome, "power_w")]
+        own = [
+            self.truth_of(each)
+            for each in result.origin.windows
+            if hasattr(each.outcome, "power_w")
+        ]
         return sum(t["energy_j"] for t in own) / sum(t["count"] for t in own)
+
+
+def build_image(recipe, tree, image):
+    """From the sources in `tree`, with no cache."""
+    return build(recipe, tree, None, image, Path(tempfile.mkdtemp(dir=image.parent))).firmware
 
 
 def is_shipped(recipe):

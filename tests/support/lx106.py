@@ -9,10 +9,11 @@ from contextlib import contextmanager
 
 from elftools.elf.elffile import ELFFile
 
-from joulelab.firmware.build import build_image
 from joulelab.firmware.folders import ROOT, board_folders, load_board
+from joulelab.pipelines.plan.cases import fetched_name
 from joulelab.pipelines.workspace import Workspace
 from support import ROOT as CHECKOUT
+from support.lab import build_image
 
 FIXTURES = CHECKOUT / "tests/firmware/lx106"
 QEMU = "qemu-system-xtensa -M sim -cpu lx106 -nodefaults -display none -semihosting".split()  # noqa: SIM905
@@ -27,7 +28,9 @@ def build_kem(lab, name, clock_hz, flag):
     changes["hal_folder"] = board_folders()[name]
     recipe = dataclasses.replace(image.recipe, flags=(flag,), **changes)
     elf = lab.root / f"{name}-{clock_hz}{flag}.elf"
-    return elf, build_image(recipe, Workspace(lab.cache).source(image.source_name), elf)
+    return elf, build_image(
+        recipe, Workspace(lab.cache).source(fetched_name(image.recipe.source)), elf
+    )
 
 
 class Parts:

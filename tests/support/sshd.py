@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from joulelab.processes import tied
+from joulelab.processes import dies_with_parent
 
 
 def make_key(path):
@@ -73,7 +73,7 @@ def running_sshd(folder, *settings):
     config, log = folder / "sshd_config", folder / "sshd.log"
     config.write_text("\n".join([*lines, ""]))
     log.touch()
-    with subprocess.Popen(tied([program, "-D", "-f", config, "-E", log])) as process:
+    with subprocess.Popen(dies_with_parent([program, "-D", "-f", config, "-E", log])) as process:
         try:
             deadline = time.monotonic() + 30
             while "Server listening" not in log.read_text():

@@ -4,16 +4,15 @@ import csv
 import dataclasses
 import subprocess
 
-from joulelab.analysis.checks import Check
-from joulelab.analysis.reported import Reported
-from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import Quantity
-from joulelab.configs.tables import TableSpec
+from joulelab.analysis.uncertainty.propagation import Quantity
+from joulelab.analysis.verdicts import Check
+from joulelab.configs.reporting.tables import TableSpec
 from joulelab.records import Case
 from joulelab.reports.overview import overview_of
 from joulelab.reports.report import Report
 from joulelab.reports.summary import summary_table, write_csv
 from joulelab.reports.tables.write import write_tables
+from support.invented import result_with
 
 ODD = '=a_b%c&d#e<f>g"h$i\\j{k}l~m^n|o--p[q]*'
 
@@ -23,24 +22,16 @@ def about(value, error):
 
 
 def made(workload="kem", operation="encaps", energy=0.0012345, **changes):
-    """Its energy is known to 2 %. `changes` are to its case, to what is reported, or to itself."""
+    """Its energy is known to 2 %. `changes` are to its case, or to itself."""
 
     def those_of(names):
         return {name: changes.pop(name) for name in list(changes) if name in names}
 
     usual = {"bench": "lab", "source": "measured", "target": "m4", "implementation": "clean"}
     case = {**usual, "settings": {}, **those_of(Case.model_fields)}
-    said = those_of({field.name for field in dataclasses.fields(Reported)})
     energy = about(energy, energy / 50) if isinstance(energy, float) else energy
-    result = Result(
-        Case(workload=workload, operation=operation, **case),
-        workload.upper(),
-        "pass",
-        (),
-        metrics={"energy_per_op_j": energy} if energy else {},
-        reported=Reported(**said),
-    )
-    return dataclasses.replace(result, **changes)
+    values = {"title": workload.upper(), "metrics": {"energy_per_op_j": energy} if energy else {}}
+    return result_with(Case(workload=workload, operation=operation, **case), **values | changes)
 
 
 def failed(*arguments, status="fail", reason="It does not fit.", **changes):

@@ -15,7 +15,7 @@ from joulelab.instruments.targets.elf import read_program
 from joulelab.instruments.targets.launch import launch
 from joulelab.instruments.targets.peer import running_peer
 from joulelab.instruments.targets.shell import Shell
-from joulelab.processes import tied
+from joulelab.processes import dies_with_parent
 from support.linux import TIMEOUT_S
 
 
@@ -138,7 +138,7 @@ def s_server(openssl, folder, key, name, *options):
     root = run(openssl, "x509", "-in", "root.pem", "-outform", "DER", cwd=folder)
     argv = [openssl, "s_server", "-accept", "127.0.0.1:0", "-cert", "own.pem", "-key", "own.key"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(tied([*argv, *options]), cwd=folder, **pipes) as process:
+    with subprocess.Popen(dies_with_parent([*argv, *options]), cwd=folder, **pipes) as process:
         try:
             line = next(line for line in process.stdout if line.startswith(b"ACCEPT"))
             yield int(line.rpartition(b":")[2]), root

@@ -2,7 +2,7 @@
 
 import shutil
 
-from joulelab.pipelines.analyse import analyse
+from joulelab.pipelines.results.analyse import analyse
 from support import ROOT
 
 TOYS = ROOT / "tests/firmware/toy"

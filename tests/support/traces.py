@@ -8,14 +8,14 @@ import shlex
 import pytest
 
 from joulelab.cli.main import main
-from support import ROOT
+from support import NOT_HERE, ROOT
 
 DATA = ROOT.parent / "shared" / "data"
 
 
 def recorded(name):
     if not (DATA / name).exists():
-        pytest.skip(f"the recorded data {name} is not beside the checkout")
+        pytest.skip(f"{NOT_HERE} the recorded data {name}, which is not beside the checkout")
     return DATA / name
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from joulelab.analysis.checks import Check
-from joulelab.analysis.metrics import metrics_of
-from joulelab.analysis.reported import Reported
-from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import Quantity
+from joulelab.analysis.metrics.evaluate import metrics_of
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.uncertainty.propagation import Quantity
+from joulelab.analysis.verdicts import Check
+from support.invented import result_with
 
 
 def renamed(result, name, **case):
@@ -28,7 +28,8 @@ def scaled(result, name, factor, scatter=0.0, **case):
     ]
     population = replace(result.repeats.population, draw=name)
     repeats = replace(result.repeats, windows=windows, population=population)
-    return replace(renamed(result, name, **case), repeats=repeats, metrics=metrics_of(repeats))
+    result = replace(result, cycles={key: n * factor for key, n in result.cycles.items()})
+    return renamed(result, name, **case).with_windows(repeats, metrics_of(repeats))
 
 
 def without_numbers(result, name, status, why):
@@ -38,13 +39,11 @@ def without_numbers(result, name, status, why):
 
 def told(result, name, source="imported", cycles=None, citation=None, basis=None, **metrics):
     """A row with no windows: another tool's, a published one or a projection."""
-    return Result(
+    return result_with(
         renamed(result, name, source=source, settings={}).case,
-        name,
-        "pass",
-        (),
         metrics={key: Quantity(value) for key, value in metrics.items()},
-        reported=Reported(cycles or {}, "counted", provenance={"Table": "3"}),
+        cycles=cycles or {},
+        cycle_kind=cycles and "counted",
         citation=citation,
         basis=basis,
     )

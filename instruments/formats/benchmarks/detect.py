@@ -35,7 +35,7 @@ FORMATS = {
 
 
 def format_of(path: Path) -> str | None:
-    """None for all else, which may be a trace."""
+    """Return the name of a benchmark file's format, or None, as for a trace."""
     if not path.is_file():
         return None
     with _opened(path) as file:
@@ -45,7 +45,7 @@ def format_of(path: Path) -> str | None:
 
 
 def read_benchmarks(path: Path, format_name: str) -> Findings:
-    """Gives at least one entry."""
+    """Return what a benchmark file says, which is at least one entry."""
     kind = FORMATS[format_name]
     with _opened(path) as file:
         try:

@@ -63,7 +63,7 @@ class _Run:
 
 
 def plain(line: str) -> str:
-    """As the device sent it, without what a terminal program adds."""
+    """Return a line as the device sent it, without what a terminal program adds."""
     text = _ESCAPES.sub("", line).strip()
     stamp = _STAMP.match(text)
     return text[stamp.end() :].strip() if stamp else text
@@ -86,7 +86,7 @@ def recognises(head: list[str]) -> bool:
 
 
 def read(lines: Lines) -> Findings:
-    """Of several runs of one program the last counts: nothing says that they are of one scheme."""
+    """Return each program's last run in a transcript, as its runs may be of different schemes."""
     found = Findings()
     last: dict[Program, list[Entry]] = {}
     schemes = set()
@@ -118,7 +118,7 @@ def read(lines: Lines) -> Findings:
 
 
 def read_last_run(received: bytes) -> Findings:
-    """Of bytes as they came from a port, where noise or a false start may come first."""
+    """Return the last run in bytes from a port, where noise or a false start may come first."""
     lines = [f"{line.decode(errors='replace')}\n" for line in received.splitlines()]
     first = max((at for at, line in enumerate(lines) if is_start(plain(line))), default=0)
     return read(enumerate(lines[first:], first + 1))

@@ -15,7 +15,7 @@ from joulelab.instruments.formats.benchmarks.entry import (
     Lines,
     operation_of,
 )
-from joulelab.instruments.formats.cells import MISSING, value_of
+from joulelab.instruments.formats.table.cells import MISSING, value_of
 
 _COLUMN = re.compile(
     r"(key ?generation|encapsulation|decapsulation|sign|verify|\.text|\.data|\.bss) ?"

@@ -13,8 +13,6 @@ from joulelab.instruments.meters.meter import Attachment, Driver, Meter, Problem
 if TYPE_CHECKING:
     from joulelab.instruments.virtual.rail import Rail
 
-__all__: list[str] = []
-
 # In dynamic mode (UM2243), and for acquisitions of any length.
 RANGE_A = 0.05
 MAX_ASCII_HZ = 5000

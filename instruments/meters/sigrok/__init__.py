@@ -14,8 +14,6 @@ from joulelab.text import suggestion
 if TYPE_CHECKING:
     from joulelab.instruments.virtual.rail import Rail
 
-__all__: list[str] = []
-
 _OPTIONS = ("driver", "config")
 _SIMULATED: dict[str, Literal["34465A", "DP832"]] = {"scpi-dmm": "34465A", "scpi-pps": "DP832"}
 

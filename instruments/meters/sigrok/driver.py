@@ -20,7 +20,7 @@ from joulelab.configs.meter import MeterConfig
 from joulelab.errors import MeterError, ToolError
 from joulelab.instruments.meters.meter import Attachment, Columns, Demand, Readings
 from joulelab.instruments.meters.sigrok.output import Parser
-from joulelab.processes import quoted, run_tool, tied
+from joulelab.processes import dies_with_parent, quoted, run_tool
 from joulelab.records import Fault, MeterSetup
 
 _START_S = 10.0  # probing a device, and loading its firmware if it needs any
@@ -62,7 +62,7 @@ class SigrokMeter:
         log = self._running.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._log = log.fileno()
         process = self._process = subprocess.Popen(
-            tied(["sigrok-cli", *self._arguments(), "--continuous"]),
+            dies_with_parent(["sigrok-cli", *self._arguments(), "--continuous"]),
             env={**os.environ, "LC_ALL": "C"},
             stdin=subprocess.PIPE,  # a byte on it is the only clean way to stop
             stdout=subprocess.PIPE,

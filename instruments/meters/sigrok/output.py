@@ -23,7 +23,7 @@ _NO_CHANNEL = -1
 
 
 class Parser:
-    """`units` has each channel's name and the unit that it must come in; None is for a marker."""
+    """A reader of sigrok-cli's lines. `units` has each channel's unit; None is for a marker."""
 
     def __init__(self, units: Mapping[str, str | None]) -> None:
         self._names = list(units)
@@ -62,7 +62,7 @@ class Parser:
         return ready if min(counts) else None
 
     def parse(self, line: bytes) -> tuple[complex, bool]:
-        """Also says whether the result may be remembered."""
+        """Return what a line holds, and whether that may be remembered."""
         _check_length(line)
         if line.startswith((b"FRAME-BEGIN", b"FRAME-END")):
             raise MeterError(

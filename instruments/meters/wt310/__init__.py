@@ -15,8 +15,6 @@ from joulelab.units import format_quantity
 if TYPE_CHECKING:
     from joulelab.instruments.virtual.rail import Rail
 
-__all__: list[str] = []
-
 # A ranging pass exchanges about 100 bytes an update, and RS-232 should have time to spare.
 _BITS_PER_UPDATE = 1.5 * 100 * 10
 

@@ -323,5 +323,5 @@ def open_wt310(
 
 
 def usb_resource(serial: str | None) -> str:
-    """On USB the serial number is in hexadecimal. pyvisa-py takes `*` for the only meter there."""
+    """Return a meter's USB resource. The serial is in hexadecimal, and `*` is the only meter."""
     return f"USB0::0x0B21::0x0025::{serial.encode().hex().upper() if serial else '*'}::INSTR"

@@ -3,5 +3,3 @@
 Sources: the firmware's help text as mlcommons/tiny quotes it ("the help"), ST's UM2243, and the
 replies that public drivers expect from real boards. What none of them shows is marked as assumed.
 """
-
-__all__: list[str] = []

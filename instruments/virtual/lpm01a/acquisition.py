@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from joulelab.instruments.virtual.lpm01a.formats import AsciiFormat, BinaryFormat, decimal, line
-from joulelab.instruments.virtual.lpm01a.link import Link
+from joulelab.instruments.virtual.lpm01a.link import ShieldLink
 from joulelab.instruments.virtual.lpm01a.sensor import Sensor
-from joulelab.instruments.virtual.lpm01a.settings import Settings
+from joulelab.instruments.virtual.lpm01a.settings import ShieldSettings
 
 OVERCURRENT = "Overcurrent"
 _OVERFLOW = "Buffer overflow. Acquisition stopped."  # assumed wording
@@ -27,9 +27,9 @@ _STATIC_VARIATION = 0.1
 class Acquisition:
     def __init__(
         self,
-        settings: Settings,
+        settings: ShieldSettings,
         sensor: Sensor,
-        link: Link,
+        link: ShieldLink,
         now_s: float,
         take_losses: Callable[[int], int],
     ) -> None:

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from joulelab.clock import Clock
-from joulelab.instruments.virtual.lpm01a.firmware import Firmware
-from joulelab.instruments.virtual.lpm01a.link import Link
+from joulelab.instruments.virtual.lpm01a.firmware import ShieldFirmware
+from joulelab.instruments.virtual.lpm01a.link import ShieldLink
 from joulelab.instruments.virtual.lpm01a.sensor import Sensor
 from joulelab.instruments.virtual.rail import Rail
 
@@ -19,7 +19,7 @@ _STOP_DEADLINE_S = 30.0
 
 
 class SimulatedLpm01a:
-    def __init__(self, port: str, firmware: Firmware) -> None:
+    def __init__(self, port: str, firmware: ShieldFirmware) -> None:
         self.port = port
         self._firmware = firmware
         self._lock = threading.Lock()  # keeps a fault out of the middle of a tick
@@ -69,7 +69,7 @@ def serve_lpm01a(
     try:
         tty.setraw(theirs)
         rng = np.random.default_rng(seed)
-        firmware = Firmware(Link(ours), Sensor(rail, rng, gain_error), rng)
+        firmware = ShieldFirmware(ShieldLink(ours), Sensor(rail, rng, gain_error), rng)
         device = SimulatedLpm01a(os.ttyname(theirs), firmware)
         stop = threading.Event()
         join = clock.spawn(lambda: device._run(clock, stop))

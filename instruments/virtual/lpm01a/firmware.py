@@ -6,9 +6,9 @@ import numpy as np
 
 from joulelab.instruments.virtual.lpm01a.acquisition import OVERCURRENT, Acquisition
 from joulelab.instruments.virtual.lpm01a.formats import decimal, line
-from joulelab.instruments.virtual.lpm01a.link import Link
+from joulelab.instruments.virtual.lpm01a.link import ShieldLink
 from joulelab.instruments.virtual.lpm01a.sensor import Sensor
-from joulelab.instruments.virtual.lpm01a.settings import NAMES, Refusal, Settings
+from joulelab.instruments.virtual.lpm01a.settings import NAMES, Refusal, ShieldSettings
 
 _PROMPT = "PowerShield > "
 _VERSION = "1.0.7"
@@ -21,15 +21,15 @@ _WHILE_ACQUIRING = {"htc", "hrc", "stop", "pwr", "status"}
 _KNOWN = NAMES | _STANDALONE | _WHILE_ACQUIRING | {"version", "start", "lcd", "calib"}
 
 
-class Firmware:
-    def __init__(self, link: Link, sensor: Sensor, rng: np.random.Generator) -> None:
+class ShieldFirmware:
+    def __init__(self, link: ShieldLink, sensor: Sensor, rng: np.random.Generator) -> None:
         self.controlled = False
         self.powered = False
         self.samples_to_lose = 0
         self._link = link
         self._sensor = sensor
         self._serial = "-".join(str(word) for word in rng.integers(2**31, size=3))
-        self._settings = Settings()
+        self._settings = ShieldSettings()
         self._automatic_power = True
         self._acquisition: Acquisition | None = None
         self._error: str | None = None

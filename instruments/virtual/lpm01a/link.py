@@ -8,7 +8,7 @@ _BUFFER_BYTES = 50_000  # assumed; it fills only once the pseudo-terminal is ful
 _LONGEST_LINE = 256
 
 
-class Link:
+class ShieldLink:
     def __init__(self, descriptor: int) -> None:
         os.set_blocking(descriptor, False)
         self._descriptor = descriptor

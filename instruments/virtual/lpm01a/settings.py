@@ -31,7 +31,7 @@ def _parse(text: str) -> Fraction:
 
 
 @dataclass
-class Settings:
+class ShieldSettings:
     rate_hz: int = 100
     duration_s: Fraction | None = Fraction(10)
     delay_s: Fraction = Fraction(1, 1000)

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from joulelab.instruments.virtual.wt310 import scpi
-from joulelab.instruments.virtual.wt310.scpi import Code, RejectedError, Unit
+from joulelab.instruments.virtual.wt310.scpi import ErrorCode, MessageUnit, RejectedError
 from joulelab.instruments.virtual.wt310.state import State
 
 COMMAND_SET = ":SYSTem:COMMunicate:COMMand"
@@ -30,19 +30,19 @@ class CommandTable:
         self._commands = commands
         self._found: dict[str, tuple[Command, int]] = {}
 
-    def execute(self, state: State, unit: Unit) -> bytes | None:
+    def execute(self, state: State, unit: MessageUnit) -> bytes | None:
         """Carry out one command, and return its part of the reply."""
         command, suffix = self._find(unit.header)
         handler = command.query if unit.query else command.write
         # The legacy command set is not simulated beyond the way back out of it.
         legacy = state.interface.command_set == "WT200" and command.notation != COMMAND_SET
         if handler is None or (legacy and not unit.header.startswith("*")):
-            raise RejectedError(Code.UNDEFINED_HEADER)
+            raise RejectedError(ErrorCode.UNDEFINED_HEADER)
         least, most = command.query_arguments if unit.query else command.arguments
         if len(unit.arguments) < least:
-            raise RejectedError(Code.MISSING_PARAMETER)
+            raise RejectedError(ErrorCode.MISSING_PARAMETER)
         if len(unit.arguments) > most:
-            raise RejectedError(Code.PARAMETER_NOT_ALLOWED)
+            raise RejectedError(ErrorCode.PARAMETER_NOT_ALLOWED)
         reply = handler(state, *([suffix] if command.suffixes else []), *unit.arguments)
         if not unit.query:
             return None
@@ -62,7 +62,7 @@ class CommandTable:
                 suffix = int(match[1] or 1) if command.suffixes else 0
                 if not command.suffixes or 1 <= suffix <= command.suffixes:
                     return self._found.setdefault(header, (command, suffix))
-        raise RejectedError(Code.UNDEFINED_HEADER)
+        raise RejectedError(ErrorCode.UNDEFINED_HEADER)
 
 
 def setting(

@@ -7,11 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from joulelab.instruments.virtual.wt310.settings import (
-    CURRENT_RANGES_A,
-    VOLTAGE_RANGES_V,
-    Settings,
-)
+from joulelab.instruments.virtual.wt310.settings import CURRENT_RANGES_A, VOLTAGE_RANGES_V, Settings
 
 Steps = tuple[NDArray[np.float64], NDArray[np.float64]]
 
@@ -54,13 +50,13 @@ class Signal:
 
 
 @dataclass(frozen=True)
-class Measurement:
+class InputReading:
     voltage: Signal
     current: Signal
     power_w: float
 
 
-class Inputs:
+class InputStage:
     def __init__(self, seed: int, gain_error: float | None) -> None:
         self._seed = seed
         draw = draws(seed, "errors")
@@ -86,12 +82,12 @@ class Inputs:
 
     def measure(
         self, settings: Settings, update: int, voltage_v: float, steps: Steps
-    ) -> Measurement:
+    ) -> InputReading:
         noise = draws(self._seed, f"noise/{update}")
         voltage = self._voltage(settings, voltage_v, noise.gauss(0, _NOISE))
         current = self._current(settings, steps, noise.gauss(0, _NOISE))
         # The mean of u x i in every mode, and the voltage is constant.
-        return Measurement(voltage, current, voltage.mean * current.mean)
+        return InputReading(voltage, current, voltage.mean * current.mean)
 
     def _voltage(self, settings: Settings, true_v: float, noise: float) -> Signal:
         index = settings.voltage.index

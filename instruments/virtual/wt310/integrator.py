@@ -1,7 +1,7 @@
 """The integrator's states and sums (IM WT310E-01EN chapter 5)."""
 
-from joulelab.instruments.virtual.wt310.inputs import Measurement
-from joulelab.instruments.virtual.wt310.scpi import Code, RejectedError
+from joulelab.instruments.virtual.wt310.inputs import InputReading
+from joulelab.instruments.virtual.wt310.scpi import ErrorCode, RejectedError
 from joulelab.instruments.virtual.wt310.settings import Settings
 from joulelab.instruments.virtual.wt310.status import ITG, ITM, Status
 
@@ -20,32 +20,32 @@ class Integrator:
 
     def require_reset(self) -> None:
         if self.state != "RESet":
-            raise RejectedError(Code.INVALID_OPERATION)
+            raise RejectedError(ErrorCode.INVALID_OPERATION)
 
     def start(self, settings: Settings, time_s: float) -> None:
         if self.state == "STARt":
-            raise RejectedError(Code.INTEGRATION_ALREADY_STARTED)
+            raise RejectedError(ErrorCode.INTEGRATION_ALREADY_STARTED)
         if self.state == "TIMeup":
-            raise RejectedError(Code.INVALID_OPERATION)
+            raise RejectedError(ErrorCode.INVALID_OPERATION)
         if settings.integration_mode == "CONTinuous" and not settings.integration_timer_s:
-            raise RejectedError(Code.SETTING_CONFLICT)
+            raise RejectedError(ErrorCode.SETTING_CONFLICT)
         self._started_s = time_s
         self._enter("STARt", ITG | ITM if settings.integration_timer_s else ITG)
 
     def stop(self, time_s: float) -> None:
         if self.state != "STARt" or time_s < self._started_s + _START_S:
-            raise RejectedError(Code.INTEGRATION_NOT_STARTED)
+            raise RejectedError(ErrorCode.INTEGRATION_NOT_STARTED)
         self._enter("STOP", 0)
 
     def reset(self, *, force: bool = False) -> None:
         if self.state == "STARt" and not force:
-            raise RejectedError(Code.RESET_WHILE_INTEGRATING)
+            raise RejectedError(ErrorCode.RESET_WHILE_INTEGRATING)
         self.sums = dict.fromkeys(_SUMS, 0.0)
         self._gap_s = 0.0
         self._enter("RESet", 0)
 
     def add(
-        self, settings: Settings, start_s: float, span_s: float, measured: Measurement | None
+        self, settings: Settings, start_s: float, span_s: float, measured: InputReading | None
     ) -> None:
         """Count whole intervals. A gap takes the next reading (IM WT310E-01EN 5-12)."""
         if self.state != "STARt" or start_s < self._started_s:

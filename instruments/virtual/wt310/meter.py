@@ -13,7 +13,12 @@ from dataclasses import dataclass, field
 from joulelab.clock import Clock
 from joulelab.instruments.virtual.rail import Rail
 from joulelab.instruments.virtual.wt310.commands import COMMANDS
-from joulelab.instruments.virtual.wt310.scpi import Code, RejectedError, Unit, split_message
+from joulelab.instruments.virtual.wt310.scpi import (
+    ErrorCode,
+    MessageUnit,
+    RejectedError,
+    split_message,
+)
 from joulelab.instruments.virtual.wt310.settings import RATES_S
 from joulelab.instruments.virtual.wt310.state import State
 from joulelab.instruments.virtual.wt310.updates import Updates
@@ -24,12 +29,12 @@ _LATENCY_S = 0.002  # assumed
 @dataclass
 class _Message:
     arrived_s: float
-    units: deque[Unit | Code]
+    units: deque[MessageUnit | ErrorCode]
     replies: list[bytes] = field(default_factory=list)
 
 
 class SimulatedWt310:
-    """`gain_error` plants a fault: it becomes the gain error of current, and so of power."""
+    """A WT310 on a rail. `gain_error` plants a fault in the gain of current, and so of power."""
 
     def __init__(
         self,
@@ -124,7 +129,7 @@ class SimulatedWt310:
         with self._lock:
             self._run()
             if not self._messages and not self._reply:
-                self._state.status.report(Code.QUERY_UNTERMINATED)
+                self._state.status.report(ErrorCode.QUERY_UNTERMINATED)
 
     def clear(self) -> None:
         """Device clear: drop held commands and the reply, and keep settings and status."""
@@ -142,7 +147,7 @@ class SimulatedWt310:
             self._advance(message.arrived_s)
             if self._reply:  # left unread (IM WT310E-17EN 5-2)
                 self._reply = b""
-                self._state.status.report(Code.QUERY_INTERRUPTED)
+                self._state.status.report(ErrorCode.QUERY_INTERRUPTED)
             if message.units:
                 self._execute(message)
             else:
@@ -171,7 +176,7 @@ class SimulatedWt310:
     def _execute(self, message: _Message) -> None:
         # Assumed: the rest of a message still runs after a command that is refused.
         unit = message.units.popleft()
-        if isinstance(unit, Code):
+        if isinstance(unit, ErrorCode):
             self._state.status.report(unit)
             return
         try:

@@ -6,18 +6,18 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from joulelab.instruments.virtual.wt310.inputs import OVER, Measurement
+from joulelab.instruments.virtual.wt310.inputs import OVER, InputReading
 from joulelab.instruments.virtual.wt310.scpi import nr3
 from joulelab.instruments.virtual.wt310.settings import Settings
 
 
-class Value(NamedTuple):
+class NumericValue(NamedTuple):
     number: float
     full_scale: float = 0.0
     digits: int = 5  # 0 for a whole number
 
 
-Values = dict[str, Value]
+Values = dict[str, NumericValue]
 """By function. One that is missing has no data."""
 
 # The FLOat format has finite stand-ins. Assumed to be those of the WT3001E and the WT1600.
@@ -31,12 +31,15 @@ class Display:
         self._recent: dict[str, deque[float]] = {}
         self._extremes: dict[str, float] = {}
 
-    def show(self, settings: Settings, measured: Measurement) -> Values:
+    def show(self, settings: Settings, measured: InputReading) -> Values:
         u, i = measured.voltage, measured.current
         u_ratio, i_ratio, p_ratio = settings.ratios
         u_range, i_range = settings.voltage_range_v, settings.current_range_a
         power_peaks = (u.mean * i.highest, u.mean * i.lowest)
-        values = {"URANge": Value(u_range, digits=4), "IRANge": Value(i_range, digits=4)}
+        values = {
+            "URANge": NumericValue(u_range, digits=4),
+            "IRANge": NumericValue(i_range, digits=4),
+        }
         for name, reading, highest, lowest, check, ratio, full in (
             ("U", u.reading, u.highest, u.lowest, u.check, u_ratio, u_range),
             ("I", i.reading, i.highest, i.lowest, i.check, i_ratio, i_range),
@@ -59,7 +62,7 @@ class Display:
                 if settings.max_hold:
                     number = extreme(number, self._extremes.get(function, number))
                     self._extremes[function] = number
-                values[function] = Value(number * ratio, full * ratio)
+                values[function] = NumericValue(number * ratio, full * ratio)
         return values
 
     def _average(self, settings: Settings, name: str, reading: float) -> float:
@@ -75,8 +78,8 @@ class Display:
 
 
 def integrated(sums: dict[str, float]) -> Values:
-    values = {name: Value(total, digits=6) for name, total in sums.items()}
-    return values | {"TIME": Value(sums["TIME"], digits=0)}
+    values = {name: NumericValue(total, digits=6) for name, total in sums.items()}
+    return values | {"TIME": NumericValue(sums["TIME"], digits=0)}
 
 
 def encode(values: Values, functions: Sequence[str], number_format: str) -> bytes:
@@ -88,7 +91,7 @@ def encode(values: Values, functions: Sequence[str], number_format: str) -> byte
     return f"#{len(length)}{length}".encode() + block
 
 
-def _text(value: Value | None) -> str:
+def _text(value: NumericValue | None) -> str:
     if value is None:
         return "NAN"
     if math.isinf(value.number):

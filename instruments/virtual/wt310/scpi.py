@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cache
 
 
-class Code(IntEnum):
+class ErrorCode(IntEnum):
     """Error queue entries. Below 800, numbers and texts are assumed from other Yokogawa meters."""
 
     NO_ERROR = 0
@@ -38,13 +38,13 @@ class Code(IntEnum):
 class RejectedError(Exception):
     """Ends one command. It reaches the client only through the error queue."""
 
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: ErrorCode) -> None:
         super().__init__(f"{code.value}, {code.text}")
         self.code = code
 
 
 @dataclass(frozen=True)
-class Unit:
+class MessageUnit:
     """One command of a message, in upper case and with its header path spelled from the root."""
 
     header: str
@@ -72,13 +72,13 @@ _EXPONENTS = {
 }
 
 
-def split_message(message: str) -> Iterator[Unit | Code]:
+def split_message(message: str) -> Iterator[MessageUnit | ErrorCode]:
     """The commands of a message, with an error code in place of each malformed one."""
     path = ""
     for text in message.upper().split(";"):
         match = _UNIT.fullmatch(text.strip())
         if match is None:
-            yield Code.SYNTAX_ERROR
+            yield ErrorCode.SYNTAX_ERROR
             continue
         header, query, data = match.groups()
         # Without a leading colon a command stays in the group of the one before it. Common
@@ -89,11 +89,11 @@ def split_message(message: str) -> Iterator[Unit | Code]:
             path = header.rpartition(":")[0]
         arguments = tuple(part.strip() for part in data.split(",")) if data else ()
         if "" in arguments:
-            yield Code.MISSING_PARAMETER
+            yield ErrorCode.MISSING_PARAMETER
         elif any(len(part.split()) > 1 and not _NUMBER.fullmatch(part) for part in arguments):
-            yield Code.INVALID_SEPARATOR
+            yield ErrorCode.INVALID_SEPARATOR
         else:
-            yield Unit(header, query is not None, arguments)
+            yield MessageUnit(header, query is not None, arguments)
 
 
 def short_form(mnemonic: str) -> str:
@@ -135,27 +135,29 @@ def keyword(text: str, choices: Sequence[str]) -> str:
     for choice in choices:
         if text in _spellings(choice):
             return choice
-    raise RejectedError(Code.INVALID_CHARACTER_DATA if text[0].isalpha() else Code.DATA_TYPE_ERROR)
+    raise RejectedError(
+        ErrorCode.INVALID_CHARACTER_DATA if text[0].isalpha() else ErrorCode.DATA_TYPE_ERROR
+    )
 
 
 def number(text: str, unit: str = "") -> float:
-    """Only a physical value, one with a `unit`, may carry a multiplier (IM WT310E-17EN 5-6)."""
+    """Return a number. Only one with a `unit` may carry a multiplier (IM WT310E-17EN 5-6)."""
     match = _NUMBER.fullmatch(text)
     if match is None:
-        raise RejectedError(Code.DATA_TYPE_ERROR)
+        raise RejectedError(ErrorCode.DATA_TYPE_ERROR)
     # Taking the unit off first is what makes MA milliampere for a current and mega elsewhere.
     multiplier = match[2].removesuffix(unit)
     if multiplier not in _EXPONENTS or (multiplier and not unit):
-        raise RejectedError(Code.INVALID_SUFFIX)
+        raise RejectedError(ErrorCode.INVALID_SUFFIX)
     value = float(match[1]) * 10.0 ** _EXPONENTS[multiplier]
     if not math.isfinite(value):
-        raise RejectedError(Code.DATA_OUT_OF_RANGE)
+        raise RejectedError(ErrorCode.DATA_OUT_OF_RANGE)
     return value
 
 
 def within(value: float, lowest: float, highest: float) -> None:
     if not lowest <= value <= highest:
-        raise RejectedError(Code.DATA_OUT_OF_RANGE)
+        raise RejectedError(ErrorCode.DATA_OUT_OF_RANGE)
 
 
 def integer(text: str, lowest: int, highest: int) -> int:
@@ -187,7 +189,7 @@ def position(text: str, values: Sequence[float], unit: str = "") -> int:
         if math.isclose(value, allowed, rel_tol=1e-6):
             return index
     within(value, values[0], values[-1])
-    raise RejectedError(Code.ILLEGAL_PARAMETER_VALUE)
+    raise RejectedError(ErrorCode.ILLEGAL_PARAMETER_VALUE)
 
 
 def nr3(value: float, digits: int, full_scale: float = 0.0) -> str:

@@ -25,7 +25,7 @@ def preset_items(preset: int) -> list[str]:
 
 
 @dataclass
-class Channel:
+class InputChannel:
     """The range of the voltage or the current input. A new crest factor keeps the index."""
 
     index: int
@@ -38,8 +38,8 @@ class Settings:
 
     mode: str = "RMS"
     crest_factor: str = "3"
-    voltage: Channel = field(default_factory=lambda: Channel(len(VOLTAGE_RANGES_V) - 1))
-    current: Channel = field(default_factory=lambda: Channel(len(CURRENT_RANGES_A) - 1))
+    voltage: InputChannel = field(default_factory=lambda: InputChannel(len(VOLTAGE_RANGES_V) - 1))
+    current: InputChannel = field(default_factory=lambda: InputChannel(len(CURRENT_RANGES_A) - 1))
     sync: str = "VOLTage"
     line_filter: bool = False
     frequency_filter: bool = False
@@ -61,12 +61,12 @@ class Settings:
 
     @property
     def headroom(self) -> int:
-        """By how much the crest factor divides the ranges."""
+        """The number by which the crest factor divides the ranges."""
         return 1 if self.crest_factor == "3" else 2
 
     @property
     def reach(self) -> int:
-        """By how much the crest factor multiplies the limits on a reading."""
+        """The number by which the crest factor multiplies the limits on a reading."""
         return 2 if self.crest_factor == "A6" else 1
 
     @property

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from joulelab.instruments.virtual.wt310.scpi import Code
+from joulelab.instruments.virtual.wt310.scpi import ErrorCode
 
 UPD = 1 << 0  # update in progress
 ITG = 1 << 1  # integrating
@@ -20,7 +20,7 @@ class Status:
         self.condition = 0
         self.filters = ["NEVer"] * 16
         self.events = 0
-        self._errors: deque[Code] = deque()
+        self._errors: deque[ErrorCode] = deque()
 
     def set_condition(self, mask: int, bits: int) -> None:
         """Change the bits under `mask`, and latch the edges that the filters pass."""
@@ -35,12 +35,12 @@ class Status:
         events, self.events = self.events, 0
         return events
 
-    def report(self, code: Code) -> None:
+    def report(self, code: ErrorCode) -> None:
         if len(self._errors) < _QUEUE_LENGTH:
             self._errors.append(code)
 
-    def take_error(self) -> Code:
-        return self._errors.popleft() if self._errors else Code.NO_ERROR
+    def take_error(self) -> ErrorCode:
+        return self._errors.popleft() if self._errors else ErrorCode.NO_ERROR
 
     def clear(self) -> None:
         self.events = 0

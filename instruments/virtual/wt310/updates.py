@@ -9,17 +9,13 @@ from joulelab.instruments.virtual.wt310.inputs import (
     LOW,
     OVER,
     PEAK_OVER,
-    Inputs,
-    Measurement,
+    InputReading,
+    InputStage,
     draws,
 )
 from joulelab.instruments.virtual.wt310.integrator import Integrator
 from joulelab.instruments.virtual.wt310.numeric import Display, Values, integrated
-from joulelab.instruments.virtual.wt310.settings import (
-    CURRENT_RANGES_A,
-    VOLTAGE_RANGES_V,
-    Settings,
-)
+from joulelab.instruments.virtual.wt310.settings import CURRENT_RANGES_A, VOLTAGE_RANGES_V, Settings
 from joulelab.instruments.virtual.wt310.status import FOV, OVR1, POA1, POV1, UPD, Status
 
 # These three are assumed.
@@ -41,7 +37,7 @@ class Updates:
         self._clock = clock
         self.settings = Settings()
         self.status = Status()
-        self.inputs = Inputs(seed, gain_error)
+        self.inputs = InputStage(seed, gain_error)
         self.integrator = Integrator(self.status)
         self.time_s = clock.now()
         """How far the meter has been worked out, which may be behind the clock."""
@@ -105,7 +101,7 @@ class Updates:
         if count > 0:
             self._count(count, None)
 
-    def _count(self, updates: int, measured: Measurement | None) -> None:
+    def _count(self, updates: int, measured: InputReading | None) -> None:
         start_s = self._end_s - self._period_s
         self.integrator.add(self.settings, start_s, updates * self.settings.interval_s, measured)
         self.blank_updates = max(0, self.blank_updates - updates)

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from pydantic import ValidationError
 
-from joulelab.analysis.parameters import shown
-from joulelab.analysis.results import Result
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.results.selection import narrowed
 from joulelab.api.traces import Trace, trace_of
 from joulelab.api.values import Value, value_of
-from joulelab.configs.figures import FigureSpec
+from joulelab.configs.parsing.fields import first_problem
+from joulelab.configs.reporting.figures import FigureSpec
 from joulelab.errors import InputError
-from joulelab.pipelines.plan import Plan, load_plan
-from joulelab.pipelines.report import gather
+from joulelab.pipelines.plan.plan import Plan, load_plan
+from joulelab.pipelines.results.gather import gather
 from joulelab.pipelines.workspace import Workspace
 from joulelab.reports.report import Report
 from joulelab.reports.summary import summary_table
@@ -76,8 +77,8 @@ class Results:
     ) -> Value:
         """One metric of one case, correlated with every other value that shares an error.
 
-        `metric` is energy, net-energy, time, power, idle-power, throughput or efficiency, or its
-        column in the table. For a difference or a ratio, see `joulelab.derive`.
+        `metric` is a name such as energy, net-energy, time or power, or its column in the
+        table. For a difference or a ratio, see `joulelab.derive`.
         """
         return value_of(self._one({"workload": workload, "operation": operation, **where}), metric)
 
@@ -98,31 +99,20 @@ class Results:
         try:
             spec = FigureSpec.model_validate({"kind": kind, **keys})
         except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, filter(None, (*first["loc"], first.get("ctx", {}).get("key")))))
-            raise InputError(f"{key}: {first['msg'].removeprefix('Value error, ')}") from None
+            key, problem = first_problem(error)
+            raise InputError(f"{'.'.join(key)}: {problem}") from None
         draw(axes, spec, self._report, panel)
 
     def _one(self, wanted: Mapping[str, object]) -> Result:
-        rows = [(each, {**each.identity, "source": each.mark}) for each in self._report.results]
-        columns = dict.fromkeys(name for _, row in rows for name in row)
+        results = self._report.results
+        columns = dict.fromkeys(name for result in results for name in result.identity)
         for name, value in wanted.items():
             if name not in columns:
                 raise InputError(f"Cases have no {name!r}; {suggestion(name, columns)}")
-            known = {str(row[name]) for _, row in rows if row.get(name) is not None}
-            rows = [(result, row) for result, row in rows if _is(name, row.get(name), value)]
-            if not rows:
-                raise InputError(f"No case fits {name}={value!r}; {suggestion(str(value), known)}")
-        if len(rows) > 1:
-            values = {name: dict.fromkeys(repr(r.get(name)) for _, r in rows) for name in columns}
+            sought = None if pd.isna(value) else value
+            results = narrowed(results, name, sought, f"No case fits {name}={value!r}")
+        if len(results) > 1:
+            values = {n: dict.fromkeys(repr(r.identity.get(n)) for r in results) for n in columns}
             choices = [f"{n}={' or '.join(each)}" for n, each in values.items() if len(each) > 1]
-            raise InputError(f"{len(rows)} cases fit. Choose with {', or with '.join(choices)}.")
-        return rows[0][0]
-
-
-def _is(name: str, own: object, wanted: object) -> bool:
-    """A number, or its text, or what tables show for it: 24e6, "24000000" or "24 MHz"."""
-    if own is None or pd.isna(wanted):
-        return own is None and bool(pd.isna(wanted))
-    as_shown = shown(name, own).replace(" ", "") == str(wanted).replace(" ", "")
-    return own == wanted or str(own) == str(wanted) or as_shown
+            raise InputError(f"{len(results)} cases fit. Choose with {', or with '.join(choices)}.")
+        return results[0]

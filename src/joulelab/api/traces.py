@@ -1,18 +1,21 @@
 """A case's samples and windows, as tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import Floats
-from joulelab.analysis.windows import Measured
+from joulelab.analysis.results.origins import Captures, ImportedTraces
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.uncertainty.propagation import Floats
+from joulelab.analysis.windows.capture import WindowOutcome
+from joulelab.analysis.windows.measurement import Measurement
 from joulelab.errors import InputError
-from joulelab.pipelines.importing import open_import
-from joulelab.pipelines.plan import Plan
-from joulelab.pipelines.power_traces import CaptureFolders, WindowSamples
-from joulelab.pipelines.store import SAMPLES, checked
+from joulelab.pipelines.imports.traces import open_import
+from joulelab.pipelines.plan.plan import Plan
+from joulelab.pipelines.results.power_traces import CaptureFolders, WindowSamples
+from joulelab.pipelines.store.read import SAMPLES, checked
 from joulelab.records import Fault
 
 Chunks = list[tuple[int, Floats, Floats]]  # a recording's number, edges, and the power between
@@ -38,7 +41,11 @@ class Trace:
 
 
 def trace_of(plan: Plan, result: Result) -> Trace:
-    chunks, windows = (_imported if result.imports else _captured)(plan, result)
+    if isinstance(origin := result.origin, ImportedTraces):
+        chunks, windows = _imported(plan, origin)
+    else:
+        captured = origin.windows if isinstance(origin, Captures) else ()
+        chunks, windows = _captured(plan, result.case.bench, captured)
     if not chunks:
         case = result.case
         raise InputError(
@@ -59,13 +66,15 @@ def trace_of(plan: Plan, result: Result) -> Trace:
     return Trace(result.mark, samples, pd.DataFrame(windows).assign(source=result.mark))
 
 
-def _captured(plan: Plan, result: Result) -> tuple[Chunks, list[dict[str, object]]]:
+def _captured(
+    plan: Plan, bench: str, captured: Sequence[WindowOutcome]
+) -> tuple[Chunks, list[dict[str, object]]]:
     chunks: Chunks = []
     windows, folders = [], CaptureFolders(plan)
-    for number, each in enumerate(result.captured):
+    for number, each in enumerate(captured):
         manifest, span = each.manifest, (np.nan, np.nan)
         if manifest.meter is not None and each.window.samples:
-            path = folders.of(result.case.bench, manifest.id) / SAMPLES
+            path = folders.of(bench, manifest.id) / SAMPLES
             try:
                 recording = WindowSamples(checked(path, manifest.checksums[SAMPLES]), each)
                 chunks += [(number, *chunk) for chunk in recording.chunks()]
@@ -77,11 +86,10 @@ def _captured(plan: Plan, result: Result) -> tuple[Chunks, list[dict[str, object
     return chunks, windows
 
 
-def _imported(plan: Plan, result: Result) -> tuple[Chunks, list[dict[str, object]]]:
+def _imported(plan: Plan, origin: ImportedTraces) -> tuple[Chunks, list[dict[str, object]]]:
     chunks: Chunks = []
     windows = []
-    for number, found in enumerate(result.imports):
-        record = found.record
+    for number, (record, found) in enumerate(origin.traces):
         readings, _ = open_import(
             plan, CaptureFolders(plan).of(record.case.bench, record.id), record
         )
@@ -94,15 +102,19 @@ def _imported(plan: Plan, result: Result) -> tuple[Chunks, list[dict[str, object
 
 
 def _window(
-    recording: int, span: tuple[float, float], ops: float, outcome: Measured | Fault, capture: str
+    recording: int,
+    span: tuple[float, float],
+    ops: float,
+    outcome: Measurement | Fault,
+    capture: str,
 ) -> dict[str, object]:
     return {
         "recording": recording,
         "start_s": span[0],
         "end_s": span[1],
         "ops": ops,
-        "valid": isinstance(outcome, Measured),
-        "reading_w": outcome.reading_w if isinstance(outcome, Measured) else np.nan,
+        "valid": isinstance(outcome, Measurement),
+        "reading_w": outcome.reading_w if isinstance(outcome, Measurement) else np.nan,
         "fault": outcome.detail if isinstance(outcome, Fault) else None,
         "capture": capture,
     }

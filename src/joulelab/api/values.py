@@ -2,17 +2,17 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from uncertainties import UFloat, ufloat
 from uncertainties.core import LinearCombination
 
-from joulelab.analysis.metrics import SHORT_NAMES, WORK_EXPONENTS, less_certain
-from joulelab.analysis.model import Repeats
-from joulelab.analysis.results import Result
-from joulelab.analysis.uncertainty import (
+from joulelab.analysis.metrics.evaluate import number_of, own_number
+from joulelab.analysis.metrics.registry import BY_COLUMN, METRICS, Metric
+from joulelab.analysis.results.result import Result
+from joulelab.analysis.uncertainty.propagation import (
     Inputs,
     Quantity,
     Term,
@@ -25,17 +25,6 @@ from joulelab.errors import InputError
 from joulelab.text import digest, suggestion
 
 Model = Callable[[Inputs], Uncertain]
-
-# By metric: its unit and its model.
-_METRICS: dict[str, tuple[str, Callable[[Repeats, Inputs], Uncertain]]] = {
-    "energy_per_op_j": ("J/{}", Repeats.energy_per_op),
-    "net_energy_per_op_j": ("J/{}", Repeats.net_energy_per_op),
-    "time_per_op_s": ("s/{}", Repeats.time_per_op),
-    "power_w": ("W", Repeats.power),
-    "idle_power_w": ("W", Repeats.idle_power),
-    "throughput_per_s": ("{}/s", lambda repeats, inputs: 1 / repeats.time_per_op(inputs)),
-    "efficiency_per_j": ("{}/J", lambda repeats, inputs: 1 / repeats.energy_per_op(inputs)),
-}
 
 # A term names its meter, clock or windows, so it is the same error in every experiment.
 _VARIABLES: dict[Term, Uncertain] = {}
@@ -89,8 +78,8 @@ class Value(UFloat):  # type: ignore[misc]
 
 
 def derive(formula: Callable[..., Any], *values: Value) -> Value:
-    """`formula(*values)`, with the uncertainty that `joulelab compare` would give it. Where two
-    values met the same inputs, the luck of that draw cancels too.
+    """Return `formula(*values)`, with the uncertainty that `joulelab compare` would give it. Where
+    two values met the same inputs, the luck of that draw cancels too.
 
     A data sheet leaves open whether the meter's range term is an offset, which cancels in a
     difference, or a gain, which cancels in a ratio. This takes the less certain of the two.
@@ -117,33 +106,19 @@ def derive(formula: Callable[..., Any], *values: Value) -> Value:
     return Value(number, quantity, "", " and ".join(sources), _Origin(model, powers_w))
 
 
-def value_of(result: Result, metric: str) -> Value:
-    name = SHORT_NAMES.get(metric.replace("_", "-"), metric)
-    if name not in result.metrics:
-        raise InputError(_why_none(result, metric, name))
-    quantity, repeats = result.metrics[name], result.repeats
-    unit, formula = _METRICS.get(name, ("", None))
-    unit = unit.format("bit" if result.work_bits else "op")
-    if quantity.u is not None and repeats is not None and formula is not None:
-        scale = float(result.work_bits or 1) ** WORK_EXPONENTS.get(name, 0)
-
-        def model(inputs: Inputs) -> Uncertain:
-            return scale * formula(repeats, inputs)
-
-        def shared(inputs: Inputs) -> Uncertain:
-            return model(_Shared(inputs.range_as_gain_at_w))
-
-        is_net = name == "net_energy_per_op_j"
-        number = less_certain(shared, [repeats]) if is_net else model(_Shared())
-        if _agree((number.nominal_value, number.std_dev), (quantity.value, quantity.u)):
-            origin = _Origin(model, (repeats.power_w,) if repeats.has_power else ())
-            return Value(number, quantity, unit, result.mark, origin)
-    alone = _alone(result, name, quantity)
-    return Value(alone, quantity, unit, result.mark, _Origin(lambda inputs: alone))
-
-
-def _agree(these: Sequence[float], those: Sequence[float]) -> bool:
-    return all(math.isclose(a, b, rel_tol=1e-6) for a, b in zip(these, those, strict=True))
+def value_of(result: Result, name: str) -> Value:
+    metric = METRICS.get(name.replace("_", "-")) or BY_COLUMN.get(name)
+    if metric is None or metric.column not in result.metrics:
+        raise InputError(_why_none(result, name, metric))
+    quantity, repeats = result.metrics[metric.column], result.repeats
+    unit = metric.unit_per("bit" if result.work_bits else "op")
+    if quantity.u is None or repeats is None:
+        alone = _alone(result, metric.column, quantity)
+        return Value(alone, quantity, unit, result.mark, _Origin(lambda inputs: alone))
+    scale = float(result.work_bits or 1) ** metric.work_exponent
+    powers_w = (repeats.power_w,) if repeats.has_power else ()
+    origin = _Origin(lambda inputs: scale * number_of(metric, [repeats], inputs), powers_w)
+    return Value(scale * own_number(metric, repeats, _Shared), quantity, unit, result.mark, origin)
 
 
 def _alone(result: Result, name: str, quantity: Quantity) -> Uncertain:
@@ -155,17 +130,17 @@ def _alone(result: Result, name: str, quantity: Quantity) -> Uncertain:
         "is not known, so it is taken to share none.",
         stacklevel=4,
     )
-    scope = digest([result.case.key, name, quantity.value, result.citation, result.basis])
+    scope = digest(
+        [result.case.key, name, quantity.value, result.origin.citation, result.origin.basis]
+    )
     return quantity.value + _Shared().error(Term(result.mark, scope, "normal"), quantity.u)
 
 
-def _why_none(result: Result, metric: str, name: str) -> str:
+def _why_none(result: Result, name: str, metric: Metric | None) -> str:
     case = f"{result.case.workload} {result.case.operation}"
     if not result.metrics:
         return f"{case} has no values, and the status {result.status}. {result.reason}".strip()
-    known = [
-        next((s for s, n in SHORT_NAMES.items() if n == each), each) for each in result.metrics
-    ]
-    if name in _METRICS:
-        return f"{case} has no {metric}, only {', '.join(sorted(known))}."
-    return f"There is no metric {metric!r}; {suggestion(metric, known)}"
+    known = sorted(BY_COLUMN[column].name for column in result.metrics)
+    if metric is not None:
+        return f"{case} has no {name}, only {', '.join(known)}."
+    return f"There is no metric {name!r}; {suggestion(name, known)}"

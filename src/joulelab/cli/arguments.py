@@ -4,6 +4,7 @@ import argparse
 import re
 
 from joulelab import __version__
+from joulelab.analysis.metrics.registry import METRICS
 from joulelab.cli.project_options import add_project
 
 
@@ -29,7 +30,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     init.add_argument("folder", metavar="DIR")
 
     run = command("run", "measure what is not yet in data/, then report")
-    run.epilog = "Arguments after -- go to Snakemake."
+    run.epilog = "Arguments after -- go to Snakemake: its options, or rules of your Snakefile."
     _add_experiment(run)
     _add_wait(run)
     run.add_argument("--dry-run", action="store_true", help="show the plan and its bench time")
@@ -164,7 +165,7 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
     add("--bench", help="for a side that names no experiment")
     add(
         "--metric",
-        choices=("energy", "net-energy", "time", "power"),
+        choices=[name for name, metric in METRICS.items() if metric.formula],
         default="energy",
         help="(default: energy)",
     )

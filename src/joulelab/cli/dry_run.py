@@ -1,18 +1,17 @@
 """joulelab run --dry-run"""
 
-from joulelab.pipelines.estimate import outlooks
-from joulelab.pipelines.plan import Plan
-from joulelab.pipelines.schedule import Mode
-from joulelab.reports.terminal import print_table
+from joulelab.pipelines.measure.estimate import estimates
+from joulelab.pipelines.measure.schedule import Mode
+from joulelab.pipelines.plan.plan import Plan
+from joulelab.reports.console.terminal import print_table
 from joulelab.units import format_duration
 
 
 def dry_run(plan: Plan, mode: Mode) -> int:
     guessed = False
-    for part, bench in plan.stations.values():
-        found = outlooks(part, bench, mode)
-        due = [each for each in found if each.cases]
-        cases, in_all = sum(e.cases for e in due), sum(len(e.image.cases) for e in found)
+    for part, bench in plan.jobs.values():
+        due = estimates(part, bench, mode)
+        cases, in_all = sum(e.cases for e in due), sum(len(i.cases) for i in bench.images)
         setup, total = bench.setup, format_duration(sum(each.bench_s for each in due))
         fast = setup.bench.simulation is not None and setup.bench.simulation.pacing == "virtual"
         kind = "simulated time, which passes faster" if fast else "bench time"
@@ -34,8 +33,8 @@ def dry_run(plan: Plan, mode: Mode) -> int:
                 for e in due
             ]
             print_table(["image", "cases", "windows", "time", "survey, at most"], rows, range(1, 5))
-        if bench.foreign:
-            print(f"Images built elsewhere, whose time is not counted: {len(bench.foreign)}.")
+        if bench.prebuilt:
+            print(f"Images built elsewhere, whose time is not counted: {len(bench.prebuilt)}.")
         if due and part.experiment.precision is not None:
             print(f"The stopping rule may add rounds, up to {part.experiment.precision.cap}.")
         guessed |= not all(each.is_timed for each in due)

@@ -24,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     show_progress(prefixed=False)
     with exit_on_error(prefixed=False):
         name = arguments.command + "_" * keyword.iskeyword(arguments.command)
-        module = _load(f"joulelab.cli.{name}")
+        module = _load(f"joulelab.cli.commands.{name}")
         status: int = module.main(arguments)
         sys.stdout.flush()
     return status

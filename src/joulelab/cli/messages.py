@@ -12,20 +12,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from joulelab.errors import InputError, JoulelabError
+from joulelab.processes import STATUS
 
 PREFIX = "joulelab: "
 DEBUG_VARIABLE = "JOULELAB_DEBUG"
 INTERRUPTED = 130
 # How an error starts, by exit status.
 OPENINGS = {1: "Error: ", 2: "Input error: "}
+_LOGFILE = logging.Logger("logfile")  # a job's own, which also gets the traceback of an error
+_LOGFILE.addHandler(logging.NullHandler())
 
 
-def show_progress(*, prefixed: bool) -> None:
+def show_progress(*, prefixed: bool, logfile: str | None = None) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter(f"{PREFIX if prefixed else ''}%(message)s"))
     log = logging.getLogger("joulelab")
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
+    if logfile is not None:
+        _LOGFILE.handlers = [logging.FileHandler(logfile, "w", encoding="utf-8")]
+        _LOGFILE.handlers[0].addFilter(lambda record: not record.getMessage().startswith(STATUS))
+        log.handlers += _LOGFILE.handlers
+        logging.raiseExceptions = False  # on a full disk, the error must still show
 
 
 @contextmanager
@@ -39,6 +47,7 @@ def exit_on_error(*, prefixed: bool) -> Iterator[None]:
         raise SystemExit(1) from None
     except Exception as error:
         status = InputError.exit_status if isinstance(error, InputError) else 1
+        _LOGFILE.error("%s", traceback.format_exc())
         details = traceback.format_exc() if os.environ.get(DEBUG_VARIABLE) else ""
         first, *more = f"{OPENINGS[status]}{_describe(error)}".splitlines()
         for line in (*details.splitlines(), first, *(f"  {each.strip()}" for each in more)):

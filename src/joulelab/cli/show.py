@@ -3,9 +3,9 @@
 import shlex
 from argparse import Namespace
 
-from joulelab.pipelines.plan import Plan
+from joulelab.pipelines.plan.plan import Plan
+from joulelab.reports.console.terminal import print_overview
 from joulelab.reports.overview import overview_of
-from joulelab.reports.terminal import print_overview
 
 _WORDS = {"pass": "passed", "warn": "passed with warnings", "fail": "failed"}
 

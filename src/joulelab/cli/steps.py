@@ -4,17 +4,18 @@ import argparse
 import logging
 import os
 from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
 from joulelab.cli.messages import exit_on_error, show_progress
-from joulelab.pipelines.locks import DEFAULT_WAIT_S, WAIT_VARIABLE, computing
-from joulelab.pipelines.plan import Plan, load_plan
-from joulelab.pipelines.workspace import Workspace
-from joulelab.processes import end_with_parent
+from joulelab.processes import REQUEST_VARIABLE, end_with_parent
+
+if TYPE_CHECKING:
+    from joulelab.pipelines.plan.plan import Plan
 
 log = logging.getLogger("joulelab.steps")
 
 
-def _fetch(plan: Plan, arguments: argparse.Namespace) -> None:
+def _fetch(plan: "Plan", arguments: argparse.Namespace) -> None:
     from joulelab.firmware.sources import fetch
 
     name = arguments.name
@@ -23,60 +24,73 @@ def _fetch(plan: Plan, arguments: argparse.Namespace) -> None:
     fetch(source, plan.workspace.source(name))
 
 
-def _build(plan: Plan, arguments: argparse.Namespace) -> None:
-    from joulelab.pipelines.building import build_into
+def _build(plan: "Plan", arguments: argparse.Namespace) -> None:
+    from joulelab.pipelines.measure.build import build_into
 
     image = plan.images[arguments.name]
     log.info("Building %s", image.recipe.title)
     build_into(plan.workspace, image)
 
 
-def _capture(plan: Plan, arguments: argparse.Namespace) -> None:
-    from joulelab.pipelines.capture import capture
+def _capture(plan: "Plan", arguments: argparse.Namespace) -> None:
+    from joulelab.pipelines.measure.capture import capture
     from joulelab.pipelines.workflow import receipt_for
 
-    part, bench = plan.stations[arguments.name]
+    part, bench = plan.jobs[arguments.name]
     capture(part, bench, arguments.mode, arguments.wait)
     plan.workspace.receipt(plan.name, arguments.name).write_text(receipt_for(part, bench))
 
 
-def _report(plan: Plan, arguments: argparse.Namespace) -> None:
-    from joulelab.pipelines.report import report
+def _analyse(plan: "Plan", arguments: argparse.Namespace) -> None:
+    from joulelab.pipelines.results.analyse import analyse_bench
+    from joulelab.reports.summary import write_csv
+    from joulelab.reports.window_table import windows_table
+
+    results = list(analyse_bench(*plan.jobs[arguments.name]))
+    write_csv(windows_table(results), plan.workspace.bench_windows(plan.name, arguments.name))
+
+
+def _report(plan: "Plan", arguments: argparse.Namespace) -> None:
+    from joulelab.pipelines.results.gather import report
 
     log.info("Writing %s", plan.results)
     report(plan)
 
 
-def _show(plan: Plan, arguments: argparse.Namespace) -> None:
+def _show(plan: "Plan", arguments: argparse.Namespace) -> None:
     from joulelab.cli.show import show
 
     raise SystemExit(show(plan, arguments))
 
 
+_LIGHT = {"capture": _capture, "show": _show}
+_HEAVY = {"fetch": _fetch, "build": _build, "analyse": _analyse, "report": _report}
+
+
 def main() -> None:
-    steps = {
-        "fetch": _fetch,
-        "build": _build,
-        "capture": _capture,
-        "report": _report,
-        "show": _show,
-    }
     parser = argparse.ArgumentParser()
     parser.add_argument("--experiment", required=True)
-    parser.add_argument("--bench")
-    parser.add_argument("step", choices=steps)
+    parser.add_argument("step", choices=_LIGHT | _HEAVY)
     parser.add_argument("name", nargs="?")
     parser.add_argument("--full", action="store_true")
-    parser.add_argument("--mode")
-    parser.add_argument("--wait", type=float, default=os.environ.get(WAIT_VARIABLE, DEFAULT_WAIT_S))
+    for option in ("--bench", "--mode", "--log"):
+        parser.add_argument(option)
     arguments = parser.parse_args()
+    if arguments.step == "show" and REQUEST_VARIABLE in os.environ:
+        return  # `joulelab run` shows the table itself
+
+    from joulelab.pipelines.locks import DEFAULT_WAIT_S, WAIT_VARIABLE, computing
+    from joulelab.pipelines.plan.plan import load_plan
+    from joulelab.pipelines.workspace import Workspace
+
+    arguments.wait = float(os.environ.get(WAIT_VARIABLE, DEFAULT_WAIT_S))
     end_with_parent()
-    show_progress(prefixed=True)
     with exit_on_error(prefixed=True):
-        plan = load_plan(Workspace(), arguments.experiment, arguments.bench, full=arguments.full)
-        is_heavy = arguments.step in ("fetch", "build", "report")
-        with computing(arguments.wait) if is_heavy else nullcontext():
-            steps[arguments.step](plan, arguments)
+        show_progress(prefixed=True, logfile=arguments.log)
+        workspace = Workspace(keeps_analysis=True)
+        plan = load_plan(workspace, arguments.experiment, arguments.bench, full=arguments.full)
+        with computing(arguments.wait) if arguments.step in _HEAVY else nullcontext():
+            (_LIGHT | _HEAVY)[arguments.step](plan, arguments)
 
 
 if __name__ == "__main__":

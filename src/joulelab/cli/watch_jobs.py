@@ -3,7 +3,7 @@
 import sys
 
 from joulelab.cli.messages import PREFIX, exit_on_error, show_progress
-from joulelab.pipelines.cluster_watch import watch
+from joulelab.pipelines.cluster.watch import watch
 
 if __name__ == "__main__":
     show_progress(prefixed=True)

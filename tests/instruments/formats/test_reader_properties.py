@@ -14,10 +14,12 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from joulelab.errors import InputError
-from joulelab.instruments.formats import delimited, ppk2, sigrok, streams
+from joulelab.instruments.formats import streams
 from joulelab.instruments.formats.benchmarks.detect import format_of, read_benchmarks
-from joulelab.instruments.formats.detect import open_trace
-from support.foreign import SPEED
+from joulelab.instruments.formats.table import delimited
+from joulelab.instruments.formats.traces import ppk2, sigrok
+from joulelab.instruments.formats.traces.detect import open_trace
+from support.prebuilt import SPEED
 from support.properties import damaged, edits, examples
 from support.traces import recorded
 

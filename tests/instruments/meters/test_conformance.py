@@ -6,8 +6,8 @@ import pytest
 
 from joulelab.clock import WallClock
 from joulelab.configs.bench import Bench
-from joulelab.configs.document import Document
 from joulelab.configs.meter import MeterConfig
+from joulelab.configs.parsing.document import Document
 from joulelab.errors import InputError, MeterError
 from joulelab.instruments.meters import Attachment, Demand
 from joulelab.instruments.meters.drivers import driver_names, find_driver
@@ -64,6 +64,7 @@ def rig(request):
         yield Rig(request.param, stack)
 
 
+@pytest.mark.slow
 def test_it_reads_a_steady_load_within_its_data_sheet_time_after_time(rig):
     assert rig.driver.problem(rig.config, BENCH) is None
     sheet = rig.config.accuracy
@@ -77,17 +78,14 @@ def test_it_reads_a_steady_load_within_its_data_sheet_time_after_time(rig):
         assert (recording.stream is not None) == (setup.kind == "stream")
         assert len({frozenset(block) for block in blocks}) == 1
         assert set(blocks[0]) <= COLUMNS
-        limit_w = (
-            sheet.reading * VOLTS * AMPERES
-            + sheet.range * setup.full_scale_w
-            + sheet.floor_w(VOLTS)
-        )
+        limit_w = sheet.reading * VOLTS * AMPERES + sheet.fixed(setup.full_scale_w, VOLTS, None)
         assert recording.mean_a * recording.mean_v == pytest.approx(VOLTS * AMPERES, abs=limit_w)
         assert (setup.current_range_a, setup.full_scale_w) == rig.driver.range_for(
             rig.config, DEMAND
         )
 
 
+@pytest.mark.slow
 def test_it_owns_up_to_an_overload_and_recovers(rig):
     with rig.open() as meter:
         _, recording, _ = rig.record(meter, lambda: setattr(rig.rail, "current_a", 0.5))
@@ -98,6 +96,7 @@ def test_it_owns_up_to_an_overload_and_recovers(rig):
         assert (recording.fault, recording.overload) == (None, False)
 
 
+@pytest.mark.slow
 def test_it_owns_up_to_a_dropout_and_recovers(rig):
     with rig.open() as meter:
         assert (

@@ -12,9 +12,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from joulelab.clock import WallClock
-from joulelab.configs.document import Document
 from joulelab.configs.library import SHIPPED
 from joulelab.configs.meter import MeterConfig
+from joulelab.configs.parsing.document import Document
 from joulelab.errors import MeterError
 from joulelab.instruments.meters.lpm01a.stream import Decoder
 from joulelab.instruments.meters.meter import Demand

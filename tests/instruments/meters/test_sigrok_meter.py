@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from joulelab.analysis.trigger import Trigger
+from joulelab.analysis.signals.trigger import Trigger
 from joulelab.clock import WallClock
 from joulelab.configs.bench import Bench, Marker
 from joulelab.configs.meter import MeterConfig
@@ -138,4 +138,4 @@ def test_a_run_finds_the_true_energy_and_a_dropout_voids_its_window(lab, sync):
     assert {"supply voltage", f"sync by {sync.replace('host', 'host clock')}"} <= {
         c.label for c in energy.budget
     }
-    assert "sigrok-cli lost the meter" in result.captured[1].outcome.detail
+    assert "sigrok-cli lost the meter" in result.origin.windows[1].outcome.detail

@@ -11,9 +11,9 @@ import pytest
 import pyvisa
 
 from joulelab.clock import WallClock
-from joulelab.configs.document import Document
 from joulelab.configs.library import SHIPPED
 from joulelab.configs.meter import MeterConfig
+from joulelab.configs.parsing.document import Document
 from joulelab.errors import InputError, MeterError
 from joulelab.instruments.meters.meter import Demand
 from joulelab.instruments.meters.visa import Connection, connect
@@ -21,9 +21,9 @@ from joulelab.instruments.meters.wt310.driver import Wt310, open_wt310, usb_reso
 from joulelab.instruments.meters.wt310.ranges import Ranges, choose_ranges
 from joulelab.instruments.virtual.clock import VirtualClock
 from joulelab.instruments.virtual.wt310.meter import SimulatedWt310
-from joulelab.instruments.virtual.wt310.rs232 import serve_rs232
 from joulelab.instruments.virtual.wt310.vxi11 import serve_vxi11
 from support.devices import SteadyRail, serial_device
+from support.wt310_rs232 import serve_rs232
 
 CONFIG = Document(SHIPPED / "meters" / "wt310.yaml").read(MeterConfig)
 DEMAND = Demand(3.3, 0.016, 0.016)

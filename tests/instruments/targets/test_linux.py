@@ -20,6 +20,7 @@ from joulelab.errors import InputError, TargetError
 from joulelab.instruments.targets import linux as linux_module
 from joulelab.instruments.targets.linux import LinuxMachine
 from joulelab.instruments.targets.shell import Shell
+from support import NOT_HERE
 from support.linux import PATIENT, TIMEOUT_S, build, connected, eventually, harnesses
 from support.sshd import free_port, make_key, running_sshd, sshd  # noqa: F401
 
@@ -129,8 +130,10 @@ def test_reach_says_what_is_there(linux):
 
 
 def test_an_image_for_another_processor_needs_a_runner(build_cache, linux):
-    if platform.machine() != "x86_64" or shutil.which("qemu-aarch64") is None:
-        pytest.skip("needs x86-64 and qemu-user")
+    if platform.machine() != "x86_64":
+        pytest.skip(f"{NOT_HERE} x86-64 code")
+    if shutil.which("qemu-aarch64") is None:
+        pytest.skip("needs qemu-user")
     foreign = build(build_cache, "aarch64", "aarch64-linux-gnu-gcc")
     assert "The image is for AArch64, but the processor of" in refusal(linux, foreign)
     with connected(foreign, **linux, runner="qemu-aarch64") as target:

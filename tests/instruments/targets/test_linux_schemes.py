@@ -8,6 +8,7 @@ import pytest
 
 from joulelab.instruments.benches import open_bench
 from joulelab.records import Firmware
+from support import NOT_HERE
 from support.linux import PATIENT, TIMEOUT_S
 from support.sshd import sshd  # noqa: F401
 
@@ -23,7 +24,7 @@ def test_vector_code_gives_the_published_answer(lab, request, implementation, bo
     if runner and not (shutil.which(runner) and shutil.which("aarch64-linux-gnu-gcc")):
         pytest.skip("needs qemu-user and gcc-aarch64-linux-gnu")
     if not runner and " avx2 " not in Path("/proc/cpuinfo").read_text():
-        pytest.skip("needs a processor with AVX2")
+        pytest.skip(f"{NOT_HERE} AVX2")
     linux = {**request.getfixturevalue("sshd").linux, "runner": runner}
     lab.write("benches", "bench", {"board": board, "timeout": "30 s", "linux": linux})
     lab.experiment(workloads=[{"name": "ml-kem-768", "implementations": implementation}])

@@ -78,7 +78,7 @@ def test_each_core_is_measured(lab, bench, counter, caplog):
     lab.experiment(workloads=KEYGEN)
     result = lab.measure()["keygen"]
     assert_true_energy(lab, result)
-    assert result.manifests[0].device.counter == counter
+    assert result.origin.manifests[0].device.counter == counter
     assert not warnings(caplog)
 
 
@@ -183,7 +183,7 @@ def test_a_qemu_without_plugins_still_measures_and_says_what_is_lost(
     lab.experiment(workloads=KEYGEN)
     result = lab.measure()["keygen"]
     assert_true_energy(lab, result)
-    assert {manifest.device.counter for manifest in result.manifests} == {"instructions"}
+    assert {manifest.device.counter for manifest in result.origin.manifests} == {"instructions"}
     (warning,) = warnings(caplog)
     assert "instructions in place of cycles" in warning
     assert REFUSAL in warning

@@ -6,7 +6,7 @@ import pyvisa
 
 from joulelab.clock import WallClock
 from joulelab.instruments.virtual.wt310.meter import SimulatedWt310
-from joulelab.instruments.virtual.wt310.rs232 import serve_rs232
+from support.wt310_rs232 import serve_rs232
 
 
 class SteadyLoad:

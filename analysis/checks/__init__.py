@@ -1,0 +1,1 @@
+"""Whether to trust a number, and whether it meets the profile."""

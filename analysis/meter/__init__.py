@@ -1,0 +1,1 @@
+"""A meter's limit of error, and its calibrations."""

@@ -1,0 +1,1 @@
+"""From windows to metrics with error bars, and their sums and ratios."""

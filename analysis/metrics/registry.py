@@ -1,0 +1,74 @@
+"""The metrics that a result can have. Every table, figure and command learns of them here."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A quantity with error bars.
+
+    The parameters of `formula` name the measured quantities that it needs: `energy`, `net_energy`
+    and `time` of one operation, `power` and `idle_power`. A metric with neither a formula nor an
+    inverse comes from projections alone.
+    """
+
+    name: str  # in configs, on the command line and in Python
+    column: str  # in summary.csv, and its key in `Result.metrics`
+    noun: str
+    unit: str  # SI
+    work_exponent: int = 0  # 1 for work per something, and -1 for something per work
+    formula: Callable[..., Any] | None = None
+    inverse_of: str | None = None  # another metric's name
+    shown_as: str | None = None  # the unit that people read, if it is % or d
+
+    @property
+    def label(self) -> str:
+        return f"{self.noun} per operation" if self.work_exponent < 0 else self.noun
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(self.formula or self.inverse_of)
+
+    @cached_property
+    def needs(self) -> tuple[str, ...]:
+        """The parameters of its formula."""
+        return tuple(inspect.signature(self.formula).parameters) if self.formula else ()
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether the truth may be zero or less."""
+        return not {"net_energy", "idle_power"}.isdisjoint(self.needs)
+
+    @property
+    def more_is_better(self) -> bool:
+        return self.work_exponent > 0 or self.name == "battery-life"
+
+    def unit_per(self, work: str) -> str:
+        """Return the unit with the unit of work written out, as in J/bit or op/s."""
+        if self.work_exponent > 0:
+            return work + self.unit
+        return self.unit + {0: "", -1: f"/{work}", -2: f"/{work}²"}[self.work_exponent]
+
+
+_ALL = (
+    Metric("energy", "energy_per_op_j", "Energy", "J", -1, lambda energy: energy),
+    Metric(
+        "net-energy", "net_energy_per_op_j", "Net energy", "J", -1, lambda net_energy: net_energy
+    ),
+    Metric("efficiency", "efficiency_per_j", "Efficiency", "/J", 1, inverse_of="energy"),
+    Metric("power", "power_w", "Power", "W", 0, lambda power: power),
+    Metric("idle-power", "idle_power_w", "Idle power", "W", 0, lambda idle_power: idle_power),
+    Metric("time", "time_per_op_s", "Time", "s", -1, lambda time: time),
+    Metric("throughput", "throughput_per_s", "Throughput", "/s", 1, inverse_of="time"),
+    Metric("duty-cycle", "duty_cycle", "Duty cycle", "", shown_as="%"),
+    Metric("mean-power", "mean_power_w", "Mean power", "W"),
+    Metric("radio-energy", "radio_energy_j", "Radio energy a report", "J"),
+    Metric("battery-life", "battery_life_s", "Battery life", "s", shown_as="d"),
+    Metric("work-per-battery", "work_per_battery", "Work a battery", "", 1),
+)
+METRICS = {metric.name: metric for metric in _ALL}
+BY_COLUMN = {metric.column: metric for metric in _ALL}

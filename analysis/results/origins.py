@@ -1,0 +1,124 @@
+"""Where a result's numbers come from. Reports ask an origin for provenance, not for values."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar
+
+from joulelab.analysis.metrics.model import MeasurementModel
+from joulelab.analysis.signals.envelope import Envelope
+from joulelab.analysis.signals.span import Span
+from joulelab.analysis.uncertainty.propagation import Quantity
+from joulelab.analysis.verdicts import Check
+from joulelab.analysis.windows.capture import WindowOutcome
+from joulelab.analysis.windows.measurement import Measurement
+from joulelab.records import Fault, HowRead, Imported, Machine, Manifest
+
+if TYPE_CHECKING:
+    from joulelab.analysis.results.result import Result
+
+
+class Origin:
+    """What every kind of origin can be asked. Each has a template in reports/templates/origins/."""
+
+    kind: ClassVar[str]
+    citation: str | None = None  # of a published value
+    basis: str | None = None  # of a projection: what it was worked out from, in words
+
+    @property
+    def energy_from(self) -> str | None:
+        """What read the energy, if there is any: `meter` or `rapl`."""
+        return None
+
+    @property
+    def has_samples(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Captures(Origin):
+    """One series of a case on a bench. It is empty if the case has not been measured."""
+
+    kind = "captures"
+    manifests: tuple[Manifest, ...] = ()
+    windows: tuple[WindowOutcome, ...] = ()  # the case's own, void ones too
+
+    def __repr__(self) -> str:
+        return f"Captures({[manifest.id for manifest in self.manifests]}, {len(self.windows)})"
+
+    @property
+    def last(self) -> Manifest | None:
+        """The capture with its last window, or else its last capture."""
+        return self.windows[-1].manifest if self.windows else next(reversed(self.manifests), None)
+
+    @property
+    def machine(self) -> Machine | None:
+        return self.last.device.machine if self.last else None
+
+    @property
+    def cpu_temperature_c(self) -> float | None:
+        """The highest at the end of a window."""
+        runs = [each.window.run for each in self.windows if each.window.run]
+        return max((r.temperature_c for r in runs if r.temperature_c is not None), default=None)
+
+    @property
+    def energy_from(self) -> str:
+        return "rapl" if self.windows and self.windows[-1].manifest.meter is None else "meter"
+
+    @property
+    def has_samples(self) -> bool:
+        return any(each.window.samples for each in self.windows)
+
+
+@dataclass(frozen=True)
+class TraceResult:
+    """The windows and checks of a recorded trace, and once it is judged its metrics."""
+
+    ops: float
+    windows: list[tuple[Span, Measurement | Fault]]
+    checks: list[Check]
+    how: HowRead
+    envelope: Envelope | None  # to draw it by
+    repeats: MeasurementModel | None = None  # None if the verdict is fail
+    metrics: dict[str, Quantity] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ImportedTraces(Origin):
+    """Traces that were recorded by other means."""
+
+    kind = "traces"
+    energy_from = "meter"
+    traces: tuple[tuple[Imported, TraceResult], ...] = ()
+
+    def __repr__(self) -> str:
+        return f"ImportedTraces({[record.id for record, _ in self.traces]})"
+
+    @property
+    def has_samples(self) -> bool:
+        return bool(self.traces)
+
+
+@dataclass(frozen=True)
+class ToolReport(Origin):
+    """What another tool's file says, or what a prebuilt image printed."""
+
+    kind = "tool"
+    files: tuple[str, ...] = ()  # in words
+    provenance: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Publication(Origin):
+    """Some tables of a paper."""
+
+    kind = "publication"
+    citation: str = ""  # the paper's short title, and the tables
+    reference: str = ""  # in full
+
+
+@dataclass(frozen=True)
+class Derivation(Origin):
+    """A projection from other results and stated assumptions."""
+
+    kind = "derivation"
+    basis: str = ""
+    rests_on: tuple["Result", ...] = field(default=(), repr=False)

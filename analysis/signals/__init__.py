@@ -1,0 +1,1 @@
+"""Samples over time: integrals, markers, sync and settling."""

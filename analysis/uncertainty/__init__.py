@@ -1,0 +1,1 @@
+"""The GUM's arithmetic: terms, their propagation, and the 95 % interval."""

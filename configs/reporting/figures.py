@@ -1,0 +1,52 @@
+"""The figures that an experiment asks for. docs/figures.md has an example of each kind."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from joulelab.configs.parsing.fields import Config, Many, Name, in_unit, key_error
+from joulelab.configs.reporting.select import Select
+
+Kind = Literal["bars", "sweep", "pareto", "distribution", "trace", "budget"]
+Scale = Literal["auto", "log", "linear"]
+Width = Literal["ieee", "ieee-page", "acm", "acm-page", "lncs"]
+
+# The keys that only some kinds have.
+_KINDS_OF = {
+    "show": ("bars", "sweep", "pareto", "distribution", "budget"),
+    "against": ("sweep", "pareto"),
+    "scale": ("bars", "sweep", "pareto", "distribution"),
+    "against_scale": ("sweep", "pareto"),
+    "sum": ("bars", "sweep", "pareto"),
+    "sort": ("bars", "distribution"),
+    "group": ("bars", "distribution"),
+}
+
+
+class FigureSpec(Config):
+    kind: Kind = "bars"
+    name: Name | None = None  # of its files
+    title: str | None = None  # its caption
+    select: Select = Select()
+    show: Many[str] = ()  # columns; else energy, or time where there is none
+    against: str | None = None  # a column; else what is swept, or time
+    sum: bool = False  # of each scheme's selected operations
+    group: Literal["scheme", "operation"] = "scheme"  # which rows stand together
+    sort: bool = False  # least first
+    scale: Scale = "auto"
+    against_scale: Scale = "auto"
+    width: Width = "ieee-page"
+    height: Annotated[float, in_unit("m"), Field(ge=0.02, le=2)] | None = None
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        return {"kind": data} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _suits_the_kind(self) -> Self:
+        for key, kinds in _KINDS_OF.items():
+            if key in self.model_fields_set and self.kind not in kinds:
+                raise key_error(key, f"is for the kinds {', '.join(kinds)}, and not {self.kind}")
+        if len(self.show) > 1 and self.kind not in ("bars", "sweep"):
+            raise key_error("show", f"a {self.kind} figure shows one column")
+        return self

@@ -1,0 +1,1 @@
+"""From a file's channels to times and powers."""

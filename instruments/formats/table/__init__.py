@@ -1,0 +1,1 @@
+"""The reader of text tables, however they were saved."""

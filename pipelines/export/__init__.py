@@ -1,0 +1,1 @@
+"""The archive that `joulelab export` makes."""

@@ -1,0 +1,1 @@
+"""Building images and measuring them on a bench."""

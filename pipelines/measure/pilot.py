@@ -1,0 +1,218 @@
+"""The pilot: how long each operation takes, what current it draws, and how the meter follows."""
+
+import logging
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from joulelab.errors import (
+    CrashError,
+    JoulelabError,
+    MeterError,
+    TargetError,
+    ToolError,
+    WiringError,
+)
+from joulelab.instruments.meters.meter import Demand
+from joulelab.instruments.meters.recorder import Recording
+from joulelab.pipelines.measure.load_step import measure_settling
+from joulelab.pipelines.measure.recovery import DEVICE_ERRORS, retry_with_backoff
+from joulelab.pipelines.measure.schedule import Task
+from joulelab.pipelines.measure.session import BenchSession, Visit, visit
+from joulelab.pipelines.measure.survey import Pace
+from joulelab.pipelines.plan.cases import Image
+from joulelab.pipelines.store.unbuilt import file_unbuilt
+from joulelab.records import BuildFailure, MeterSetup, Settling
+from joulelab.units import format_quantity
+
+log = logging.getLogger(__name__)
+
+_SEED = 0  # no measured window has it
+_RANGING_UPDATES = 4
+_LEAST_RANGING_S = 0.4
+_UNSTEADY = 1.2  # longest lap over shortest, above which a short run misjudges the mean
+_SUPPLY_TOLERANCE = 0.1
+# If so many workloads fail before any has started, the bench is to blame. A sweep's images fail
+# alike, so they count as one.
+_MOST_UNSTARTED = 3
+
+
+class _OverloadError(Exception):
+    pass
+
+
+@dataclass
+class Pilot:
+    op_s: dict[tuple[str, str], float] = field(default_factory=dict)  # by image and operation
+    input_s: dict[tuple[str, str], float] = field(default_factory=dict)  # to prepare and run one
+    settling: Settling | None = None
+    has_stepped: bool = False
+    demand: Demand = field(default_factory=lambda: Demand(0.0, 0.0, 0.0))
+    step: int = 0  # of the meter's ranging
+    last_started: Image | None = None
+
+    def pace(self, task: Task) -> Pace:
+        key = task.image.name, task.case.operation
+        return Pace(self.op_s[key], max(self.op_s[key], self.input_s[key]))
+
+
+def run_pilot(session: BenchSession, by_image: Sequence[Sequence[Task]]) -> Pilot:
+    """An image that will not even start is set aside, if the bench starts another."""
+    pilot = Pilot()
+    unstarted: list[tuple[Sequence[Task], JoulelabError]] = []
+    for tasks in by_image:
+        session.progress.say(f"Pilot: {tasks[0].image.label}")
+        try:
+            _retry_after_outage(session, tasks, pilot)
+        except (TargetError, ToolError) as error:
+            unstarted.append((tasks, error))
+            if pilot.last_started is None:
+                if len({each[0].case.workload for each, _ in unstarted}) == _MOST_UNSTARTED:
+                    raise unstarted[0][1] from None
+                log.info("%s does not start. %s", tasks[0].image.label, error)
+            with suppress(*DEVICE_ERRORS):
+                session.devices.reopen()
+            if len(unstarted) > 1 and pilot.last_started is not None:
+                session.load(pilot.last_started, None)  # fails if it is the bench that has gone
+                _set_aside(session, unstarted)
+        else:
+            pilot.last_started = tasks[0].image
+            _set_aside(session, unstarted)
+    if unstarted:
+        if pilot.last_started is None:
+            raise unstarted[0][1]
+        session.load(pilot.last_started, None)
+        _set_aside(session, unstarted)
+    return pilot
+
+
+def _set_aside(
+    session: BenchSession, unstarted: list[tuple[Sequence[Task], JoulelabError]]
+) -> None:
+    while unstarted:
+        tasks, error = unstarted.pop()
+        failure = BuildFailure(check="build", detail=f"Its image does not start. {error}")
+        log.info("%s: %s", tasks[0].image.label, failure.detail)
+        folder = session.plan.workspace.captures(session.setup.name)
+        file_unbuilt(folder, [([task.case for task in tasks], failure)])
+        for task in tasks:
+            task.failed = True
+
+
+def _retry_after_outage(session: BenchSession, tasks: Sequence[Task], pilot: Pilot) -> None:
+    def pending() -> list[Task]:
+        return [task for task in tasks if not task.failed and not _known(pilot, task)]
+
+    def fly() -> None:
+        while due := pending():
+            devices = session.devices
+            meter = None if devices.meter is None else devices.meter.survey(pilot.step)
+            if meter is None and devices.meter is not None:
+                raise WiringError(
+                    f"{due[0].case.workload} overloads the meter. Give it a wider "
+                    "range, and see to `current_range` and `voltage_range` in its config."
+                )
+            try:
+                with visit(session, "pilot", due, meter) as made:
+                    _try_image(session, made, due, meter, pilot)
+            except _OverloadError:
+                pilot.step += 1
+
+    retry_with_backoff(fly, lambda: len(pending()), session.devices, session.setup.bench.patience)
+
+
+def _known(pilot: Pilot, task: Task) -> bool:
+    return (task.image.name, task.case.operation) in pilot.op_s
+
+
+def _try_image(
+    session: BenchSession,
+    made: Visit,
+    tasks: Sequence[Task],
+    meter: MeterSetup | None,
+    pilot: Pilot,
+) -> None:
+    image = tasks[0].image.name
+    if tasks[0].failed:
+        return
+    if made.reads_power:
+        pilot.op_s[image, session.idle_operation] = _time(session, made, None, meter, pilot)
+    if meter is not None and not pilot.has_stepped:
+        pilot.settling, pilot.has_stepped = measure_settling(session, made, meter), True
+    for task in tasks:
+        for tries_left in range(session.plan.experiment.retries, -1, -1):
+            try:
+                _try_case(session, made, task, meter, pilot)
+                break
+            except TargetError as error:
+                # A device that has gone fails here, and no case is blamed.
+                session.load(task.image, meter)
+                if not tries_left or isinstance(error, CrashError):
+                    made.fail(task, error)
+                    break
+
+
+def _try_case(
+    session: BenchSession, made: Visit, task: Task, meter: MeterSetup | None, pilot: Pilot
+) -> None:
+    operation, before = task.case.operation, made.writer.manifest
+    timeout_s = session.plan.experiment.operation_timeout
+    started_s = session.devices.clock.now()
+    stack, heap, sizes = session.devices.target.memory(operation, timeout_s)
+    pilot.input_s[task.image.name, operation] = session.devices.clock.now() - started_s
+    made.writer.update(
+        stack_bytes={**before.stack_bytes, operation: stack},
+        heap_bytes={**before.heap_bytes, operation: heap},
+        sizes={**before.sizes, operation: sizes},
+    )
+    pilot.op_s[task.image.name, operation] = _time(session, made, task, meter, pilot)
+
+
+def _time(
+    session: BenchSession, made: Visit, task: Task | None, meter: MeterSetup | None, pilot: Pilot
+) -> float:
+    """Seconds for one run, from a window long enough for some whole readings."""
+
+    def run(count: int, op_s: float | None) -> tuple[float, float, Recording]:
+        window, readings = made.window(task or session.idle_operation, None, count, _SEED, op_s)
+        fault = window.fault
+        if readings.overload or (fault and fault.check == "range"):
+            raise _OverloadError
+        if fault is not None and fault.check == "device":
+            raise TargetError(fault.detail, fault.cause)
+        if fault is not None:
+            raise MeterError(fault.detail)
+        assert window.run is not None
+        if not window.run.output_right or min(window.run.laps) == 0:
+            raise TargetError(f"{window.operation} gave a wrong output, or took no cycles.")
+        laps, clock_hz = window.run.laps, made.writer.manifest.device.clock_hz
+        return window.run.cycles / clock_hz / count, max(laps) / min(laps), readings
+
+    window_s = task.case.window_s if task else session.plan.experiment.window
+    op_s, spread, readings = run(1, None)
+    if meter is None:  # nothing is to be ranged, and the first run met cold caches
+        timing_s = min(window_s, _LEAST_RANGING_S) / 2
+        return run(math.ceil(timing_s / op_s), op_s)[0] if op_s < timing_s else op_s
+    ranging_s = max(_RANGING_UPDATES * meter.interval_s, _LEAST_RANGING_S)
+    if op_s < ranging_s:
+        op_s, spread, readings = run(max(3, math.ceil(ranging_s / op_s)), op_s)
+    if spread > _UNSTEADY:
+        op_s, _, readings = run(math.ceil(2 * window_s / op_s), op_s)
+    check_wiring(readings, meter)
+    pilot.demand = pilot.demand.raised_to(readings.demand)
+    return op_s
+
+
+def check_wiring(readings: Recording, meter: MeterSetup) -> None:
+    if not readings.valid:
+        raise WiringError("The meter gave no data. Check its display for errors.")
+    if abs(readings.mean_v - readings.supply_v) > _SUPPLY_TOLERANCE * readings.supply_v:
+        seen, stated = (format_quantity(v, "V") for v in (readings.mean_v, readings.supply_v))
+        raise WiringError(
+            f"The meter reads {seen}, but `supply` in the bench's config is {stated}. Check the "
+            "voltage leads."
+        )
+    if readings.mean_a < -0.005 * meter.current_range_a:  # beyond any error of the zero
+        seen = format_quantity(readings.mean_a, "A")
+        raise WiringError(f"The meter reads {seen}. Swap its current leads.")

@@ -1,0 +1,267 @@
+"""The images and cases that an experiment has on one bench."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from pydantic import JsonValue
+
+from joulelab.analysis.metrics.sample import Population
+from joulelab.analysis.results.parameters import parameter
+from joulelab.configs.experiment import Experiment, Selection
+from joulelab.configs.library import Library
+from joulelab.configs.parsing.document import Document
+from joulelab.configs.setup import Setup
+from joulelab.configs.source import BuiltSource, SchemeSource
+from joulelab.configs.workload import MESSAGE_BYTES, RARE_COST
+from joulelab.firmware.cmake import for_board
+from joulelab.firmware.folders import board_folders, load_board
+from joulelab.firmware.recipe import Recipe
+from joulelab.pipelines.plan.setups import clock_problem
+from joulelab.pipelines.plan.workloads import Place, ResolvedWorkload, for_machine, resolve
+from joulelab.pipelines.workspace import folder_name
+from joulelab.records import Case
+from joulelab.text import digest, suggestion
+
+MAX_IMAGES = 10_000
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    recipe: Recipe
+    cases: tuple[Case, ...]
+    swept: tuple[str, ...] = ()  # its flags, clock and payload, where a sweep has several
+    node: str | None = None  # for which alone it is built
+    rare_costs: tuple[tuple[str, float], ...] = ()  # by operation, where the experiment gives one
+
+    def population(self, operation: str, draw: str = "") -> Population:
+        workload = self.recipe.workload
+        rare_cost = (workload.rare_cost | dict(self.rare_costs)).get(operation, RARE_COST)
+        makes_its_input = workload.kind in ("kem", "sign") and operation == "keygen"
+        return Population(draw, rare_cost, is_prepared=not makes_its_input)
+
+    @property
+    def label(self) -> str:
+        recipe = self.recipe
+        usual = recipe.implementation in ("clean", "default")
+        notes = [*(() if usual else (recipe.implementation,)), *self.swept]
+        notes += dict(recipe.parameters).values()
+        return recipe.workload.title + (f" ({', '.join(notes)})" if notes else "")
+
+    @property
+    def fetched(self) -> dict[str, SchemeSource]:
+        """The sources that have to be put into build/, by their names there."""
+        sources = filter(None, (self.recipe.source, self.recipe.common, self.recipe.peer_source))
+        return {fetched_name(source): source for source in sources if source.is_fetched}
+
+
+def fetched_name(source: SchemeSource) -> str:
+    pins: list[object] = [source.sha256, source.commit, source.submodules, source.root]
+    if isinstance(source, BuiltSource):
+        pins += [source.compiler, source.flags, source.stamp]
+    return folder_name(f"{source.label}-{digest(pins, 8)}")
+
+
+def images_of(
+    library: Library, document: Document, experiment: Experiment, setup: Setup
+) -> tuple[Image, ...]:
+    images: dict[str, Image] = {}
+    shared = _capture_settings(experiment, setup)
+    boards = board_folders(library.workspace)
+
+    @cache  # it goes through all files of a local source, which many workloads may share
+    def on_bench(source: SchemeSource) -> SchemeSource:
+        return for_board(source, setup.board, library.workspace, setup.native_node)
+
+    for index, selection in enumerate(experiment.workloads):
+        place: Place = (document, ("workloads", index))
+        for board in set(selection.boards) - boards.keys():
+            problem = f"no board {board!r}; {suggestion(board, boards)}"
+            raise document.error((*place[1], "boards"), problem)
+        if selection.boards and setup.bench.board not in selection.boards:
+            continue
+        resolved = for_machine(library, resolve(library, selection, place), setup.linux.sources)
+        if resolved.source is not None:
+            resolved = replace(resolved, source=on_bench(resolved.source))
+        if resolved.peer_source is not None:
+            source = for_board(resolved.peer_source, load_board("linux"), library.workspace)
+            resolved = replace(resolved, peer_source=source)
+        before = library.moved.places
+        resolved = replace(resolved, places=tuple(before.get(p, p) for p in resolved.places))
+        operations = _operations(selection, resolved, place)
+        for recipe in _recipes(experiment, selection, resolved, setup, place):
+            built = _build_settings(recipe, setup)
+            cases = tuple(
+                Case(
+                    bench=setup.name,
+                    source=setup.source,
+                    target=setup.bench.board,
+                    workload=resolved.name,
+                    implementation=recipe.implementation,
+                    operation=operation,
+                    settings={**built, **shared, "window_s": selection.window or experiment.window},
+                )
+                for operation in operations
+            )
+            name = _image_name(resolved.name, recipe, built, setup)
+            earlier = images[name].cases if name in images else ()
+            # Even with another window: no column would tell them apart, and sums would have both.
+            if any(case.operation in operations for case in earlier):
+                problem = f"{selection.name} ({recipe.implementation}) is listed twice"
+                raise document.error(place[1], problem)
+            rare_costs = images[name].rare_costs if name in images else ()
+            if (rare_cost := selection.rare_cost) is not None:
+                rare_costs += tuple((operation, rare_cost) for operation in operations)
+            images[name] = Image(
+                name,
+                recipe,
+                (*earlier, *cases),
+                _swept(experiment, selection, recipe),
+                setup.native_node,
+                rare_costs,
+            )
+        if len(images) > MAX_IMAGES:
+            raise document.error(place[1], f"the experiment has over {MAX_IMAGES} images")
+    return tuple(images.values())
+
+
+def _operations(selection: Selection, resolved: ResolvedWorkload, place: Place) -> list[str]:
+    workload = resolved.workload
+    operations = list(dict.fromkeys(selection.operations or workload.operations))
+    for operation in operations:
+        if operation not in workload.operations:
+            raise place[0].error(
+                (*place[1], "operations"),
+                f"{workload.title} has no {operation!r}; "
+                + suggestion(operation, workload.operations),
+            )
+    return operations
+
+
+def _recipes(
+    experiment: Experiment,
+    selection: Selection,
+    resolved: ResolvedWorkload,
+    setup: Setup,
+    place: Place,
+) -> Iterator[Recipe]:
+    document, workload = place[0], resolved.workload
+    sweep = experiment.sweep.overridden_by(selection.sweep)
+    implementations = sweep.implementation or (workload.default_implementation,)
+    if "implementations" in selection.model_fields_set:
+        implementations = selection.implementations
+    known = workload.implementations or ("default",)
+    for name in implementations:
+        if workload.is_own_code and name not in known:
+            problem = f"{workload.title} has no implementation {name!r}; {suggestion(name, known)}"
+            raise document.error((*place[1], "implementations"), problem)
+    for clock in sweep.clock:
+        if refusal := clock_problem(setup.board, clock):
+            where = place[1] if selection.sweep.clock else ()
+            raise document.error((*where, "sweep", "clock"), f"{setup.name}: {refusal}")
+    if selection.sweep.payload and workload.payload is None:
+        raise document.error((*place[1], "sweep", "payload"), f"{workload.title} takes none")
+    flags = sweep.flags or (experiment.flags,)
+    if len(flags) > 1 and workload.adapter and workload.libraries:
+        problem = f"{workload.title} lies in a library, which `flags` do not change"
+        raise document.error(
+            (*(place[1] if selection.sweep.flags else ()), "sweep", "flags"), problem
+        )
+    clocks = sweep.clock or (setup.clock_hz,)
+    payloads = (workload.payload and sweep.payload) or (workload.payload,)
+    for name in selection.sweep.parameters.keys() - workload.parameters.keys():
+        problem = f"{workload.title} has no {name!r}; {suggestion(name, workload.parameters)}"
+        raise document.error((*place[1], "sweep", "parameters"), problem)
+    own = [sweep.parameters.get(name) or (usual,) for name, usual in workload.parameters.items()]
+    if math.prod(map(len, (implementations, flags, clocks, payloads, *own))) > MAX_IMAGES:
+        raise document.error(place[1], f"the sweep makes over {MAX_IMAGES} images")
+    for implementation, chosen, clock, payload, values in itertools.product(
+        implementations, flags, clocks, payloads, itertools.product(*own)
+    ):
+        yield Recipe(
+            board_name=setup.bench.board,
+            board=setup.board,
+            clock_hz=setup.board.clock_near(clock) or setup.clock_hz,
+            workload=workload,
+            source=resolved.source,
+            implementation=implementation,
+            flags=chosen,
+            payload_bytes=payload,
+            parameters=tuple(zip(workload.parameters, values, strict=True)),
+            code=resolved.code,
+            common=resolved.common,
+            peer_source=resolved.peer_source,
+            hal_folder=setup.stand_in_folder or setup.board_folder,
+            places=resolved.places,
+        )
+
+
+def _swept(experiment: Experiment, selection: Selection, recipe: Recipe) -> tuple[str, ...]:
+    sweep, size = experiment.sweep.overridden_by(selection.sweep), recipe.payload_bytes
+    values = (
+        (sweep.flags, " ".join(recipe.flags)),
+        (sweep.clock, parameter("clock_hz").shown(recipe.clock_hz)),
+        (sweep.payload, parameter("payload_bytes").shown(size)),
+    )
+    return tuple(text for choices, text in values if choices and text)
+
+
+def _image_name(workload: str, recipe: Recipe, built: dict[str, JsonValue], setup: Setup) -> str:
+    """Benches that need the same image share it."""
+    identity: list[object] = [recipe.board_name, built]
+    if setup.stand_in_folder is not None or recipe.board.is_linux:
+        identity += [setup.stand_in_folder is not None, recipe.board.link_flags]
+    identity += [setup.native_node] if setup.native_node else []
+    return folder_name(f"{workload}-{recipe.implementation}-{digest(identity, 8)}")
+
+
+def _build_settings(recipe: Recipe, setup: Setup) -> dict[str, JsonValue]:
+    usual = recipe.workload.kind == "sign" and recipe.payload_bytes == MESSAGE_BYTES
+    settings: dict[str, JsonValue] = {
+        "scheme": recipe.scheme,
+        "place": " + ".join(recipe.places) or None,
+        "flags": list(recipe.flags),
+        "clock_hz": None if recipe.board.is_linux else recipe.clock_hz,
+        "payload_bytes": None if usual else recipe.payload_bytes,
+        "parameters": dict(recipe.parameters) or None,
+        "ram_bytes": setup.bench.ram,
+        "compiler": setup.linux.compiler,
+        "peer_scheme": recipe.peer_source.label if recipe.peer_source else None,
+    }
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _capture_settings(experiment: Experiment, setup: Setup) -> dict[str, JsonValue]:
+    """What changes the readings. Ports, accuracy and calibration do not, nor do more repeats."""
+    bench, meter = setup.bench, setup.meter
+    settings: dict[str, JsonValue] = {
+        "window_s": experiment.window,
+        "warm_up_s": experiment.warm_up,
+        "idle": experiment.idle,
+        "seed": experiment.seed,
+        "cpu": setup.linux.cpu,
+        "peer": "direct" if setup.linux.peer else None,
+    }
+    if setup.has_meter:
+        settings |= {
+            "supply_v": bench.supply,
+            "sense": bench.sense,
+            "meter": meter.driver,
+            "interval_s": meter.period_s,
+            "meter_options": dict(meter.options) or None,
+            "channels": {str(role): name for role, name in meter.channels.items()} or None,
+            "shunt_ohm": meter.shunt.resistance if meter.shunt else None,
+            "sync": None if bench.sync == "host" else bench.sync,
+            "chip_ticks": setup.chip_ticks or None,
+            "crest_factor": meter.crest_factor,
+            "voltage_range_v": meter.voltage_range,
+            "current_range_a": meter.current_range,
+        }
+    if experiment.precision is not None:
+        settings["precision"] = experiment.precision.model_dump()
+    if bench.simulation is not None:
+        settings["simulation"] = bench.simulation.model_dump(mode="json", exclude_defaults=True)
+    return {name: value for name, value in settings.items() if value is not None}

@@ -1,0 +1,165 @@
+"""From configs to the cases that an experiment consists of. Builds nothing, opens no device."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from joulelab.configs.experiment import Experiment
+from joulelab.configs.library import Library
+from joulelab.configs.parsing.document import Document, Key
+from joulelab.configs.prebuilt import PrebuiltImage, prebuilt_images
+from joulelab.configs.profile import Profile
+from joulelab.configs.reporting.published import Paper
+from joulelab.configs.setup import Setup
+from joulelab.errors import InputError
+from joulelab.pipelines.plan.cases import Image, images_of
+from joulelab.pipelines.plan.setups import load_setup
+from joulelab.pipelines.workspace import Workspace, folder_name
+from joulelab.text import suggestion
+from joulelab.units import format_quantity
+
+# Updates that a window must hold, beyond the meter's latency, for two to lie wholly inside it.
+_MIN_UPDATES = 4
+
+
+@dataclass(frozen=True)
+class BenchPlan:
+    setup: Setup
+    images: tuple[Image, ...]
+    prebuilt: tuple[PrebuiltImage, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An experiment with all that it refers to, and the cases that it has on each bench."""
+
+    workspace: Workspace
+    library: Library  # which has opened its configs
+    name: str  # of the results folder
+    title: str
+    experiment: Experiment
+    profile: Profile
+    benches: tuple[BenchPlan, ...]
+    document: Document  # the experiment's file
+    included: tuple["Plan", ...] = ()  # directly or through others, each once
+    papers: tuple[Paper, ...] = ()
+
+    @property
+    def results(self) -> Path:
+        return self.workspace.results(self.name)
+
+    @cached_property
+    def images(self) -> dict[str, Image]:
+        benches = [bench for _, bench in self.jobs.values()]
+        return {image.name: image for bench in benches for image in bench.images}
+
+    @cached_property
+    def jobs(self) -> dict[str, tuple["Plan", BenchPlan]]:
+        """The benches of this experiment and of those that it includes, by their jobs' names."""
+        return {
+            folder_name(("" if part is self else f"{part.name}+") + bench.setup.name): (part, bench)
+            for part in (self, *self.included)
+            for bench in part.benches
+        }
+
+    def bench(self, folder: str) -> BenchPlan:
+        return self.jobs[folder][1]
+
+
+def load_plan(
+    workspace: Workspace, experiment_name: str, bench_name: str | None = None, *, full: bool = False
+) -> Plan:
+    library = Library(workspace.root)
+    documents = [library.open("experiments", experiment_name)]
+    plans = []
+    for document in documents:  # it grows
+        plans.append(_plan_one(workspace, library, document, bench_name, full))
+        for index, reference in enumerate(plans[-1].experiment.include):
+            other = library.open("experiments", reference, (document, ("include", index)))
+            twin = next((each for each in documents if each.path.stem == other.path.stem), None)
+            if twin is None:
+                documents.append(other)
+            elif twin.path.resolve() != other.path.resolve():
+                raise document.error(("include", index), f"{twin.path} has the same name")
+    if full and not any(plan.experiment.full for plan in plans):
+        raise InputError(f"{documents[0].path} has no `full` settings; leave out --full.")
+    outer, *included = _sharing_choices(plans)
+    return replace(outer, included=tuple(included))
+
+
+def _sharing_choices(plans: Sequence[Plan]) -> list[Plan]:
+    """One report has one set of captures, so what any part excludes or chooses holds for all."""
+    choices = {
+        "exclude": tuple(each for plan in plans for each in plan.experiment.exclude),
+        "choose": tuple(each for plan in plans for each in plan.experiment.choose),
+    }
+    return [replace(plan, experiment=plan.experiment.model_copy(update=choices)) for plan in plans]
+
+
+def _plan_one(
+    workspace: Workspace, library: Library, document: Document, bench_name: str | None, full: bool
+) -> Plan:
+    experiment = document.read(Experiment)
+    experiment = experiment.in_full() if full else experiment
+    name = folder_name(document.path.stem)
+    if bench_name is not None:
+        setups = [load_setup(library, bench_name)]
+        name += f"@{folder_name(setups[0].name)}"
+    else:
+        setups = [
+            load_setup(library, reference, (document, ("benches", index)))
+            for index, reference in enumerate(experiment.benches)
+        ]
+        if len({setup.name for setup in setups}) < len(setups):
+            raise document.error(("benches",), "two benches have the same name")
+    profile = library.open("profiles", experiment.profile, (document, ("profile",))).read(Profile)
+    benches = tuple(
+        _plan_bench(library, document, experiment, setup)
+        for setup in setups
+        if experiment.workloads or experiment.images
+    )
+    if benches and not any(b.images or b.prebuilt for b in benches) and not experiment.imports:
+        boards = ", ".join(bench.setup.bench.board for bench in benches)
+        raise document.error(("workloads",), f"the `boards` of each leave out {boards}")
+    _check_sweep(document, experiment, benches)
+    title = experiment.title or document.path.stem
+    papers = tuple(
+        library.open("published", reference, (document, ("published", index))).read(Paper)
+        for index, reference in enumerate(experiment.published)
+    )
+    return Plan(
+        workspace, library, name, title, experiment, profile, benches, document, papers=papers
+    )
+
+
+def _check_sweep(document: Document, experiment: Experiment, benches: Sequence[BenchPlan]) -> None:
+    """A sweep passes over a workload that lacks the parameter, but some workload must have it."""
+    workloads = [image.recipe.workload for bench in benches for image in bench.images]
+    known = {name for workload in workloads for name in workload.parameters}
+    for name in experiment.sweep.parameters.keys() - known:
+        problem = f"no workload has {name!r}; {suggestion(name, known)}"
+        raise document.error(("sweep", "parameters"), problem)
+    if experiment.sweep.payload and not any(workload.payload for workload in workloads):
+        raise document.error(("sweep", "payload"), "no workload takes one")
+
+
+def _plan_bench(
+    library: Library, document: Document, experiment: Experiment, setup: Setup
+) -> BenchPlan:
+    # Only the host's clock leaves the meter's latency in doubt.
+    latency_s = setup.meter.latency if setup.bench.sync == "host" else 2 * setup.meter.period_s
+    shortest_s = _MIN_UPDATES * setup.meter.period_s + latency_s
+    windows: dict[Key, float] = {("window",): experiment.window} if experiment.workloads else {}
+    for index, entry in enumerate(experiment.workloads):
+        if entry.window and (not entry.boards or setup.bench.board in entry.boards):
+            windows["workloads", index, "window"] = entry.window
+    for key, window_s in windows.items():
+        if setup.has_meter and window_s < shortest_s - 1e-9:
+            raise document.error(
+                key,
+                f"{format_quantity(window_s, 's')} is too short for the meter of "
+                f"{setup.name}, which needs {format_quantity(shortest_s, 's')}",
+            )
+    prebuilt = prebuilt_images(document, experiment.images, setup)
+    return BenchPlan(setup, images_of(library, document, experiment, setup), prebuilt)

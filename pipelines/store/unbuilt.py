@@ -1,0 +1,36 @@
+"""Cases without an image. Why they have none is kept in data/, as a report builds nothing."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from joulelab import __version__
+from joulelab.pipelines.store.read import UNBUILT, next_sequence, read_records
+from joulelab.pipelines.store.write import capture_id, publish
+from joulelab.records import BuildFailure, Case, Unbuilt
+
+
+def read_unbuilt(folder: Path) -> dict[str, Unbuilt]:
+    """The newest record of each case, by its key."""
+    records = read_records(folder, Unbuilt).values()
+    return {key: record for record in records for key in record.cases}
+
+
+def file_unbuilt(folder: Path, failures: Sequence[tuple[Sequence[Case], BuildFailure]]) -> None:
+    """The caller must hold the bench's lock. What is on record already is not added again."""
+    known = read_unbuilt(folder) if failures else {}
+    sequence = next_sequence(known.values())
+    for cases, failure in failures:
+        if all(case.key in known and known[case.key].failure == failure for case in cases):
+            continue
+        now = datetime.now(UTC)
+        record = Unbuilt(
+            joulelab=__version__,
+            id=capture_id(now, cases[0].workload),
+            started=now,
+            sequence=sequence,
+            cases={case.key: case for case in cases},
+            failure=failure,
+        )
+        (folder / UNBUILT).mkdir(parents=True, exist_ok=True)
+        publish(folder / UNBUILT, record)

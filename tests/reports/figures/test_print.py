@@ -1,0 +1,146 @@
+"""How the figures print: their size, their text and their files."""
+
+import os
+import re
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+
+from joulelab.configs.reporting.figures import FigureSpec
+from joulelab.reports.figures.kinds import sheets_of
+from joulelab.reports.figures.sheet import figure_of
+from joulelab.reports.figures.write import jobs_of
+from joulelab.reports.report import Report
+from joulelab.reports.style import paper_style
+from support.invented import failed, metered, square_trace, stated
+
+ODD = '=a_b $x^2$ 5% <é> & "#1" -- a-name-that-goes-on-and-on-and-on-and-on'
+KINDS = ("bars", "sweep", "pareto", "distribution", "trace", "budget")
+REBUILD = """
+import sys
+from pathlib import Path
+from joulelab.configs.reporting.figures import FigureSpec
+from joulelab.reports.figures.write import write_figures
+from joulelab.reports.report import Report
+from support.invented import metered, stated
+results = [metered(sys.argv[1], source="simulated"), stated("_b", "sign", 1e-3, 0.02)]
+write_figures(Path(), Report("", "", results, figures=[FigureSpec(), FigureSpec(kind="pareto")]))
+"""
+
+
+def pages(results, **keys):
+    report = Report("", "", results, figures=[FigureSpec(**keys)], trace_of=square_trace)
+    (job,) = jobs_of(report)
+    return [(sheet, figure_of(sheet, job.width, job.height)) for sheet in sheets_of(job)]
+
+
+def assert_legible(figure):
+    figure.set_dpi(144)
+    canvas, boxes = FigureCanvasAgg(figure), []
+    original = Text.draw
+
+    def noting(text, renderer):
+        if text.get_visible() and text.get_text().strip():
+            box = text.get_window_extent(renderer)
+            boxes.append((text.get_text(), box.padded(-1)))
+        original(text, renderer)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Text, "draw", noting)
+        canvas.draw()
+    page = figure.bbox
+    assert [t for t, box in boxes if not (page.contains(*box.p0) and page.contains(*box.p1))] == []
+    assert [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)] == []
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    results = [
+        metered(name, "sign", 0.01 * len(flags), source=source, flags=flags.split(), tail=True)
+        for name, source in ((ODD, "simulated"), ("_b", "measured"))
+        for flags in ("-Os", "-O3 -funroll-loops -fomit-frame-pointer")
+    ]
+    return [*results[:3], failed(results[3]), stated("c", "keygen", 1e-6, 1e-4, mark="published")]
+
+
+@pytest.fixture(scope="module")
+def sixty():
+    return [
+        metered(f"Scheme-{index}", operation, 1e-3 * 1.5**index, 0.1 + 0.01 * (index % 7))
+        for index in range(20)
+        for operation in ("keygen", "encaps", "decaps")
+    ]
+
+
+@pytest.mark.parametrize("width", ["acm", "ieee-page"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_text_overlaps_or_is_cut_off(awkward, kind, width):
+    with paper_style():
+        (_, figure), *_ = pages(awkward, kind=kind, width=width)
+        assert_legible(figure)
+
+
+@pytest.mark.parametrize("kind", ["bars", "pareto"])
+def test_sixty_cases_are_legible_on_one_page(sixty, kind):
+    with paper_style():
+        ((_, figure),) = pages(sixty, kind=kind)
+        assert_legible(figure)
+    assert figure.get_figheight() < 9.25
+
+
+def test_a_figure_too_long_for_its_page_comes_in_parts_with_one_range(sixty):
+    with paper_style():
+        parts = pages(sixty, width="lncs")
+    assert [len(sheet.rows) for sheet, _ in parts] == [30, 30]
+    assert len({figure.axes[0].get_xlim() for _, figure in parts}) == 1
+    assert parts[0][1].get_figwidth() * 25.4 == pytest.approx(122, abs=0.05)
+
+
+def test_a_height_is_kept_unless_the_rows_need_more(sixty):
+    with paper_style():
+        ((_, plot),) = pages(sixty[:1], kind="pareto", height="60 mm")
+        ((_, rows),) = pages(sixty[:18], height="20 mm")
+        assert_legible(rows)
+    assert plot.get_figheight() * 25.4 == pytest.approx(60)
+
+
+@pytest.fixture(scope="module")
+def rebuilt(tmp_path_factory):
+    folders = []
+    for seed, zone in (("1", "UTC"), ("2", "Asia/Tokyo")):
+        folder = tmp_path_factory.mktemp("figures")
+        if seed == "2":
+            (folder / "matplotlibrc").write_text("font.size: 20\ntext.usetex: True\n")
+        paths = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
+        environment = {**os.environ, "PYTHONHASHSEED": seed, "TZ": zone, "PYTHONPATH": paths}
+        command = [sys.executable, "-W", "error", "-c", REBUILD, ODD]
+        subprocess.run(command, cwd=folder, env=environment, check=True, timeout=120)
+        folders.append({path.name: path.read_bytes() for path in folder.glob("energy*")})
+    return folders
+
+
+def test_a_rebuild_elsewhere_gives_the_same_bytes(rebuilt):
+    assert len(rebuilt[0]) == 8
+    assert rebuilt[0] == rebuilt[1]
+
+
+def test_a_pdf_embeds_truetype_fonts_at_the_width_of_the_page(rebuilt):
+    pdf = rebuilt[0]["energy-per-operation.pdf"]
+    assert b"/Type3" not in pdf
+    assert pdf.count(b"/FontFile2") == pdf.count(b"/Type /FontDescriptor") > 0
+    assert float(re.search(rb"/MediaBox \[ 0 0 (\S+)", pdf)[1]) == pytest.approx(514, abs=0.01)
+
+
+def test_names_stay_text(rebuilt):
+    """matplotlib puts each text into the SVG as a comment, and then its letters by their codes."""
+    svg = rebuilt[0]["energy-against-time.svg"].decode()
+    assert "<!-- _b, imported -->" in svg
+    assert "$x^2$ 5% &lt;é&gt; &amp;" in svg
+    assert ElementTree.fromstring(svg).tag.endswith("svg")
+    assert "Oblique" not in svg and "Italic" not in svg  # as mathematics would be
