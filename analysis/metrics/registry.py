@@ -64,6 +64,10 @@ _ALL = (
     Metric("idle-power", "idle_power_w", "Idle power", "W", 0, lambda idle_power: idle_power),
     Metric("time", "time_per_op_s", "Time", "s", -1, lambda time: time),
     Metric("throughput", "throughput_per_s", "Throughput", "/s", 1, inverse_of="time"),
+    Metric(
+        *("energy-delay", "energy_delay_j_s", "Energy-delay product", "J·s", -2),
+        lambda energy, time: energy * time,
+    ),
     Metric("duty-cycle", "duty_cycle", "Duty cycle", "", shown_as="%"),
     Metric("mean-power", "mean_power_w", "Mean power", "W"),
     Metric("radio-energy", "radio_energy_j", "Radio energy a report", "J"),

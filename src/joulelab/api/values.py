@@ -118,7 +118,8 @@ def value_of(result: Result, name: str) -> Value:
     scale = float(result.work_bits or 1) ** metric.work_exponent
     powers_w = (repeats.power_w,) if repeats.has_power else ()
     origin = _Origin(lambda inputs: scale * number_of(metric, [repeats], inputs), powers_w)
-    return Value(scale * own_number(metric, repeats, _Shared), quantity, unit, result.mark, origin)
+    number = with_pairs_joined(scale * own_number(metric, repeats, _Shared))
+    return Value(number, quantity, unit, result.mark, origin)
 
 
 def _alone(result: Result, name: str, quantity: Quantity) -> Uncertain:

@@ -32,6 +32,7 @@ def by_gtc(*loads):
         ("time", lambda p, t: t),
         ("energy", lambda p, t: p * t),
         ("efficiency", lambda p, t: 1 / (p * t)),
+        ("energy-delay", lambda p, t: p * t * t),
         ("throughput", lambda p, t: 1 / t),
     ],
 )
