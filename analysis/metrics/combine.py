@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from joulelab.analysis.metrics import gaussian
@@ -44,6 +45,11 @@ class Comparison:
 
 def total(parts: Sequence[MeasurementModel], metric: Metric) -> Quantity:
     """Return a metric of some operations together."""
+    return _total(tuple(parts), metric)
+
+
+@lru_cache(maxsize=1024)  # a report's tables, figures and rankings ask for the same sums
+def _total(parts: tuple[MeasurementModel, ...], metric: Metric) -> Quantity:
     bar = gaussian.number_of(metric, parts).std_dev
     return evaluate(less_certain(metric, parts), spec=bar, positive=not metric.is_signed)
 

@@ -18,19 +18,21 @@ _MEASURED: dict[str, Callable[[MeasurementModel, Inputs], Uncertain]] = {
 
 def metrics_of(repeats: MeasurementModel) -> dict[str, Quantity]:
     """Return each metric that these windows can give, by its column."""
-    known, metrics = gaussian.quantities(repeats), {}
+    known, metrics, inputs = gaussian.quantities(repeats), {}, Inputs()
+    measured = {name: _MEASURED[name](repeats, inputs) for name in known if name != "net_energy"}
     for metric in METRICS.values():
         if metric.formula is None or not known.keys() >= set(metric.needs):
             continue
+        if metric.is_difference:
+            number = less_certain(metric, [repeats])
+        else:
+            number = metric.formula(*map(measured.get, metric.needs))
         if any(known[name] is None for name in metric.needs):
             # The largest term is unknown, so any bar would mislead.
-            metrics[metric.column] = Quantity(number_of(metric, [repeats], Inputs()).nominal_value)
+            metrics[metric.column] = Quantity(number.nominal_value)
             continue
-        metrics[metric.column] = evaluate(
-            own_number(metric, repeats),
-            spec=metric.formula(*map(known.get, metric.needs)).std_dev,
-            positive=not metric.is_signed,
-        )
+        spec = metric.formula(*map(known.get, metric.needs)).std_dev
+        metrics[metric.column] = evaluate(number, spec=spec, positive=not metric.is_signed)
     return with_inverses(metrics)
 
 
@@ -41,15 +43,6 @@ def number_of(metric: Metric, parts: Sequence[MeasurementModel], inputs: Inputs)
     return metric.formula(
         *(sum(_MEASURED[n](part, inputs) for part in parts) for n in metric.needs)
     )
-
-
-def own_number(
-    metric: Metric, repeats: MeasurementModel, inputs: type[Inputs] = Inputs
-) -> Uncertain:
-    """Return a metric of one case. In a net energy the form of the range's error matters."""
-    if "net_energy" not in metric.needs:
-        return number_of(metric, [repeats], inputs())
-    return less_certain(metric, [repeats], inputs)
 
 
 def less_certain(

@@ -22,7 +22,7 @@ _UNMETERED_POWER = 0.5
 _FEW_DOF = 30  # below which a sample's own scatter may be small by luck
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MeasurementModel:
     """The valid windows of one case, with its survey and the windows that were taken beside them.
 

@@ -39,9 +39,14 @@ class Metric:
         return tuple(inspect.signature(self.formula).parameters) if self.formula else ()
 
     @property
+    def is_difference(self) -> bool:
+        """Whether two powers go into it, so that the form of the meter's error matters."""
+        return "net_energy" in self.needs
+
+    @property
     def is_signed(self) -> bool:
         """Whether the truth may be zero or less."""
-        return not {"net_energy", "idle_power"}.isdisjoint(self.needs)
+        return self.is_difference or "idle_power" in self.needs
 
     @property
     def more_is_better(self) -> bool:

@@ -76,7 +76,8 @@ def reach(budget: Sequence[Contribution], side: int) -> float:
 
 def _masses(below_edges: NDArray[np.float64]) -> NDArray[np.float64]:
     """The probability in each bin. The outermost two take what lies beyond the grid."""
-    return np.diff(below_edges[1:-1], prepend=0.0, append=1.0)
+    below: NDArray[np.float64] = np.concatenate([[0.0], below_edges[1:-1], [1.0]])
+    return below[1:] - below[:-1]
 
 
 def _own_reach(line: Contribution) -> float:
@@ -91,5 +92,8 @@ def _cdf(line: Contribution, x: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.clip(0.5 + x / (2 * math.sqrt(3) * line.u), 0, 1)
     if line.shape == "beta":
         return np.asarray(1 - (1 - np.clip(x * beta_u(line.dof) / line.u, 0, 1)) ** line.dof)
-    lower = stdtr(line.dof, x[: len(x) // 2] / line.u)
+    left = x[: len(x) // 2] / line.u
+    lower = np.zeros(len(left))
+    within = left > stdtrit(line.dof, 1e-12)  # a small term spans few bins, and stdtr is slow
+    lower[within] = stdtr(line.dof, left[within])
     return np.append(lower, 1 - lower[::-1])

@@ -9,7 +9,7 @@ from typing import Any
 from uncertainties import UFloat, ufloat
 from uncertainties.core import LinearCombination
 
-from joulelab.analysis.metrics.evaluate import number_of, own_number
+from joulelab.analysis.metrics.evaluate import less_certain, number_of
 from joulelab.analysis.metrics.registry import BY_COLUMN, METRICS, Metric
 from joulelab.analysis.results.result import Result
 from joulelab.analysis.uncertainty.propagation import (
@@ -118,8 +118,10 @@ def value_of(result: Result, name: str) -> Value:
     scale = float(result.work_bits or 1) ** metric.work_exponent
     powers_w = (repeats.power_w,) if repeats.has_power else ()
     origin = _Origin(lambda inputs: scale * number_of(metric, [repeats], inputs), powers_w)
-    number = with_pairs_joined(scale * own_number(metric, repeats, _Shared))
-    return Value(number, quantity, unit, result.mark, origin)
+    number = origin.model(_Shared())
+    if metric.is_difference:
+        number = scale * less_certain(metric, [repeats], _Shared)
+    return Value(with_pairs_joined(number), quantity, unit, result.mark, origin)
 
 
 def _alone(result: Result, name: str, quantity: Quantity) -> Uncertain:

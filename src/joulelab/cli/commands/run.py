@@ -79,13 +79,15 @@ def _report_the_rest(plan: "Plan", arguments: Namespace) -> None:
 @contextmanager
 def _snakemake(request: object, options: list[str]) -> Iterator[subprocess.Popen[str]]:
     snakefile = _own_or_shipped("Snakefile")
-    if b"joulelab" not in snakefile.read_bytes():
+    if b"joulelab" not in (text := snakefile.read_bytes()):
         raise InputError(
             f"{snakefile} does not include joulelab's rules, so it was not run. Copy the includes "
             f"from {TEMPLATE / 'Snakefile'}, or move it out of the workspace."
         )
+    # The shipped `all` only shows the results, as this command does, and a job takes a second.
+    is_plain = not options and text == (TEMPLATE / "Snakefile").read_bytes()
     command = [
-        *(sys.executable, "-P", "-m", "snakemake"),
+        *(sys.executable, "-P", "-m", "snakemake", *["results"] * is_plain),
         *("--snakefile", str(snakefile)),
         *("--workflow-profile", str(_own_or_shipped("profiles/default"))),
         *("--cores", str(os.cpu_count() or 1)),
