@@ -8,11 +8,13 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import is_dataclass
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from joulelab.pipelines.workspace import PACKAGE, Workspace
+from joulelab.text import digest
 
 T = TypeVar("T")
 _OTHER_NAMES = {
@@ -32,7 +34,7 @@ def cached(workspace: Workspace, name: str, inputs: object, compute: Callable[[]
     depends on. Each `name` has one file, so what is out of date does not pile up."""
     if not workspace.keeps_analysis:
         return compute()
-    key = hashlib.sha256(f"{code_digest()} {inputs!r}".encode()).digest()
+    key = hashlib.sha256(f"{software_digest()} {inputs!r}".encode()).digest()
     path = workspace.cache / hashlib.sha256(name.encode()).hexdigest()[:24]
     # Whatever is wrong with the file, the value can be worked out again.
     with suppress(Exception):
@@ -47,6 +49,11 @@ def cached(workspace: Workspace, name: str, inputs: object, compute: Callable[[]
         draft.write_bytes(hashlib.sha256(key + data).digest() + data)
         draft.replace(path)
     return value
+
+
+@functools.cache
+def software_digest() -> str:
+    return digest([code_digest(), *map(version, ("matplotlib", "numpy", "pandas", "scipy"))])
 
 
 @functools.cache

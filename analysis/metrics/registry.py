@@ -20,10 +20,14 @@ class Metric:
     column: str  # in summary.csv, and its key in `Result.metrics`
     noun: str
     unit: str  # SI
-    work_exponent: int = 0  # 1 for work per something, and -1 for something per work
+    work_exponent: int = 0  # the power of the operation in its unit: 1 for op/s, -1 for J/op
     formula: Callable[..., Any] | None = None
     inverse_of: str | None = None  # another metric's name
     shown_as: str | None = None  # the unit that people read, if it is % or d
+
+    def __post_init__(self) -> None:
+        if self.unit[1:2] in ("²", "³", "^"):  # 0.001 W² is no 1 mW²
+            raise ValueError(f"{self.name}: the first factor of a unit takes a prefix, so no power")
 
     @property
     def label(self) -> str:
@@ -41,7 +45,7 @@ class Metric:
     @property
     def is_difference(self) -> bool:
         """Whether two powers go into it, so that the form of the meter's error matters."""
-        return "net_energy" in self.needs
+        return "net_energy" in self.needs or {"idle_power"} < set(self.needs)
 
     @property
     def is_signed(self) -> bool:
@@ -54,9 +58,10 @@ class Metric:
 
     def unit_per(self, work: str) -> str:
         """Return the unit with the unit of work written out, as in J/bit or op/s."""
+        work += {2: "²", 3: "³", 4: "⁴"}.get(abs(self.work_exponent), "")
         if self.work_exponent > 0:
             return work + self.unit
-        return self.unit + {0: "", -1: f"/{work}", -2: f"/{work}²"}[self.work_exponent]
+        return f"{self.unit}/{work}" if self.work_exponent else self.unit
 
 
 _ALL = (

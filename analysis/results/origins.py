@@ -42,7 +42,8 @@ class Captures(Origin):
     windows: tuple[WindowOutcome, ...] = ()  # the case's own, void ones too
 
     def __repr__(self) -> str:
-        return f"Captures({[manifest.id for manifest in self.manifests]}, {len(self.windows)})"
+        outcomes = [_told(each.outcome) for each in self.windows]
+        return f"Captures({[manifest.id for manifest in self.manifests]}, {outcomes})"
 
     @property
     def last(self) -> Manifest | None:
@@ -90,7 +91,8 @@ class ImportedTraces(Origin):
     traces: tuple[tuple[Imported, TraceResult], ...] = ()
 
     def __repr__(self) -> str:
-        return f"ImportedTraces({[record.id for record, _ in self.traces]})"
+        found = [(record.id, [_told(w) for _, w in trace.windows]) for record, trace in self.traces]
+        return f"ImportedTraces({found})"
 
     @property
     def has_samples(self) -> bool:
@@ -122,3 +124,8 @@ class Derivation(Origin):
     kind = "derivation"
     basis: str = ""
     rests_on: tuple["Result", ...] = field(default=(), repr=False)
+
+
+def _told(window: Measurement | Fault) -> object:
+    """Return what reports show of a window, even of a case that has failed and has no values."""
+    return window if isinstance(window, Fault) else (window.power_w, window.readings, window.sync)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from joulelab.errors import InputError
-from joulelab.pipelines.cache import cached, code_digest
+from joulelab.pipelines.cache import cached, software_digest
 from joulelab.pipelines.plan.plan import load_plan
 from joulelab.pipelines.results import gather, reducer
 from joulelab.pipelines.workspace import Workspace
@@ -60,6 +60,21 @@ def test_a_change_that_matters_is_never_missed(first, name, old, new):
     assert summary(KEEPING) == summary(Workspace()) != first
 
 
+def test_a_failed_cases_windows_follow_the_config_of_the_meter_that_read_them():
+    def windows(workspace):
+        gather.report(load_plan(workspace, "sample"))
+        return Path("results/sample/windows.csv").read_text()
+
+    today, then = Path("configs/meters/wt310.yaml"), Path("configs/meters/old.yaml")
+    then.write_text(today.read_text() + "\nserial: SIM000001E\n")
+    today.write_text(today.read_text() + "\nserial: NEW1\n")
+    excluded = f"exclude: {{capture: {captures(Path())[1].name}, reason: A fan.}}\nfigures: []\n"
+    EXPERIMENT.write_text(EXPERIMENT.read_text() + excluded)
+    before = windows(KEEPING)
+    then.write_text(re.sub(r"(?m)^latency:.*", "", then.read_text()) + "latency: 20 ms\n")
+    assert windows(KEEPING) == windows(Workspace()) != before
+
+
 def test_damage_to_the_cache_is_harmless_and_damage_to_samples_is_found(first):
     for path in KEEPING.cache.iterdir():
         flip_a_bit(path)
@@ -74,7 +89,7 @@ def test_a_cache_from_elsewhere_runs_no_code():
         def __reduce__(self):
             return os.mkdir, ("ran",)
 
-    key = hashlib.sha256(f"{code_digest()} 0".encode()).digest()
+    key = hashlib.sha256(f"{software_digest()} 0".encode()).digest()
     path = KEEPING.cache / hashlib.sha256(b"name").hexdigest()[:24]
     for value, found in (("kept", "kept"), (Planted(), "anew")):
         data = pickle.dumps(value)

@@ -8,7 +8,7 @@ import pytest
 from joulelab.analysis.metrics.combine import compare, total
 from joulelab.analysis.metrics.evaluate import metrics_of
 from joulelab.analysis.metrics.model import MeasurementModel
-from joulelab.analysis.metrics.registry import METRICS
+from joulelab.analysis.metrics.registry import METRICS, Metric
 from support.invented import window
 
 ROOT_3 = math.sqrt(3)
@@ -77,6 +77,15 @@ def test_net_energy_allows_for_a_range_error_that_does_not_cancel():
     net = metrics_of(busy)["net_energy_per_op_j"]
     share = math.hypot(0.02, 0.003 / 0.1, 0.005) / ROOT_3  # all three as gains
     assert (net.value, net.u) == pytest.approx((0.06 * 0.02, 0.06 * 0.02 * share), rel=1e-6)
+
+
+def test_a_new_difference_of_powers_allows_for_that_too(monkeypatch):
+    net = Metric("power", "power_w", "Net", "W", 0, lambda power, idle_power: power - idle_power)
+    monkeypatch.setitem(METRICS, "power", net)
+    found = metrics_of(MeasurementModel(model().windows, idle=model(0.04, "idle").windows))
+    assert found["power_w"].u == pytest.approx(0.06 * math.hypot(0.02, 0.003 / 0.1) / ROOT_3)
+    with pytest.raises(ValueError, match="takes a prefix"):
+        Metric("squared", "power_w2", "Squared", "W²")
 
 
 def test_shared_errors_add_up_in_a_sum_and_cancel_in_a_ratio():
