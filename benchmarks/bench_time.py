@@ -2,8 +2,8 @@
 
     python benchmarks/bench_time.py [WINDOW [REPEATS]]
 
-The quickstart's ML-KEM-768 and ML-DSA-44 on the virtual bench. The goal is under 5 % for all that
-is not measuring, settling or flashing. The dry run's estimate stands beside the total.
+The quickstart's ML-KEM-768 and ML-DSA-44 on the virtual bench. The dry run's estimate stands
+beside the total.
 """
 
 import sys
