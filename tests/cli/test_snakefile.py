@@ -43,6 +43,15 @@ def test_a_rule_of_ones_own_reads_the_windows(lab, snakefile):
     assert energy_j == pytest.approx(lab.true_energy_per_op(lab.results()["keygen"]), rel=0.02)
 
 
+def test_run_makes_the_results_and_what_all_names_even_if_that_is_not_them(lab, snakefile):
+    own = 'rule own:\n    output: "own.txt"\n    shell: "touch {output}"\n'
+    snakefile.write_text(snakefile.read_text().replace("rules.results.input", '"own.txt"') + own)
+    (lab.root / "results/small/summary.csv").unlink()
+    assert lab.command("run", "small").returncode == 0
+    assert (lab.root / "own.txt").exists()
+    assert lab.summary()[0]["status"] == "pass"
+
+
 @pytest.mark.parametrize("released", ["first", "second"])
 def test_a_snakefile_that_init_once_wrote_still_runs(lab, snakefile, released):
     shutil.copyfile(ROOT / f"tests/pipelines/golden/snakefiles/{released}.smk", snakefile)

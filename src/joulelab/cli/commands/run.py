@@ -85,9 +85,10 @@ def _snakemake(request: object, options: list[str]) -> Iterator[subprocess.Popen
             f"from {TEMPLATE / 'Snakefile'}, or move it out of the workspace."
         )
     # The shipped `all` only shows the results, as this command does, and a job takes a second.
-    is_plain = not options and text == (TEMPLATE / "Snakefile").read_bytes()
+    has_own_all = b"rule all:" in text and text != (TEMPLATE / "Snakefile").read_bytes()
+    targets = [] if options else ["results", *["all"] * has_own_all]
     command = [
-        *(sys.executable, "-P", "-m", "snakemake", *["results"] * is_plain),
+        *(sys.executable, "-P", "-m", "snakemake", *targets),
         *("--snakefile", str(snakefile)),
         *("--workflow-profile", str(_own_or_shipped("profiles/default"))),
         *("--cores", str(os.cpu_count() or 1)),
