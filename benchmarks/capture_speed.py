@@ -21,10 +21,12 @@ from joulelab.configs.meter import MeterConfig
 from joulelab.instruments.meters import Attachment
 from joulelab.instruments.meters.recorder import record
 from joulelab.instruments.meters.sigrok import DRIVER
+from joulelab.pipelines.plan.plan import load_plan
 from joulelab.pipelines.plan.setups import load_setup
 from joulelab.pipelines.results.reducer import Reducer
 from joulelab.pipelines.store.read import read_captures
 from joulelab.pipelines.store.write import write_capture
+from joulelab.pipelines.workspace import Workspace
 from joulelab.records import Conditions, Device, Firmware, Manifest, MeterSetup, Run, Stream, Window
 
 RATE_HZ, CLOCK_HZ = 1_000_000, 24_000_000
@@ -56,6 +58,7 @@ def manifest(meter: MeterSetup) -> Manifest:
         id="capture",
         kind="visit",
         started=datetime.now(UTC),
+        sitting="benchmark",
         series={},
         rounds={},
         cases={},
@@ -120,8 +123,10 @@ def capture(folder: Path, seconds: float) -> MeterSetup:
     return setup
 
 
-def analyse(folder: Path, meter: MeterSetup, seconds: int = 200) -> None:
+def analyse(workspace: Workspace, meter: MeterSetup, seconds: int = 200) -> None:
     """Of a noisy load with one pulse of the marker, which the demo device cannot give."""
+    plan = load_plan(workspace, "quickstart", SETUP.name)
+    folder = workspace.captures(SETUP.name)
     random = np.random.default_rng(1)
     with write_capture(folder, manifest(meter)) as writer:
         with writer.samples() as keep:
@@ -140,7 +145,7 @@ def analyse(folder: Path, meter: MeterSetup, seconds: int = 200) -> None:
             window(seconds * RATE_HZ, Stream(asked_s=0, first_s=0, last_s=seconds), seconds - 2)
         )
     started = time.perf_counter()
-    (found,) = Reducer(folder, SETUP).reduce(*read_captures(folder).values())
+    (found,) = Reducer(plan, SETUP).reduce(*read_captures(folder).values())
     rate = seconds * RATE_HZ / (time.perf_counter() - started)
     print(f"Analysis: {rate / 1e6:.0f} million samples a second, checksum included")
     print(f"It found {found.outcome.power_w:.6f} W, where the load is 0.052800 W")
@@ -151,7 +156,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=10)
     with tempfile.TemporaryDirectory() as scratch:
         meter = capture(Path(scratch, "demo"), 60 * parser.parse_args().minutes)
-        analyse(Path(scratch, "noisy"), meter)
+        analyse(Workspace(Path(scratch, "noisy")), meter)
 
 
 if __name__ == "__main__":
