@@ -29,9 +29,7 @@ class Scenario(Config):
     key_lifetime: TolerancedSeconds | None = None
     idle_power: Annotated[Toleranced, toleranced("W", zero=True)] | None = None
     battery: Annotated[Toleranced, toleranced("J", "Wh", "Ah")] | None = None
-    voltage: Annotated[Toleranced, toleranced("V")] | None = (
-        None  # of a battery that is given in Ah
-    )
+    voltage: Annotated[Toleranced, toleranced("V")] | None = None  # for a battery given in Ah
     radio: Annotated[Toleranced, toleranced("J/bit", "J/B")] | None = None
 
     @property

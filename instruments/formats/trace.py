@@ -50,6 +50,7 @@ class TraceFile:
     voltage_v: float | None = None  # of the supply, if the file states it
     companions: list[Path] = field(default_factory=list)  # other files that were read with it
     origin: str = ""  # the maker's program or the sheet that it is from, in words
+    sheet: str | None = None  # its title, if the file is a workbook
     has_true_counter: bool = False  # its energy is counted, and its current only worked out
     # Of a table: its first rows as text, and where its data start.
     head: Sequence[Sequence[str]] = ()

@@ -28,14 +28,13 @@ def reopen_void_rounds(plan: Plan, setup: Setup, tasks: Sequence[Task]) -> int:
     waiting = [task for task in tasks if task.done and not task.failed]
     if not waiting:
         return 0
-    from joulelab.pipelines.results.reducer import (
-        Reducer,  # a run with nothing to do loads no analysis
-    )
+    # A run with nothing to do loads no analysis.
+    from joulelab.pipelines.results.reducer import Reducer
 
     reducer = Reducer(plan, setup)
     owed = 0
     for task in waiting:
-        series = next(each for each in reducer.history.of(task.case) if each.name == task.series)
+        series = reducer.series(task.case, task.series)
         allowed = min(max(each.retries for each in series.manifests), plan.experiment.retries)
         if not allowed:
             continue

@@ -30,7 +30,7 @@ def decide_rounds(plan: Plan, setup: Setup, tasks: Sequence[Task]) -> None:
     reducer = Reducer(plan, setup, excluding=False)
     for task in ready:
         case = task.case
-        series = next(each for each in reducer.history.of(case) if each.name == task.series)
+        series = reducer.series(case, task.series)
         result = reducer.judge(task.image, series, precision.minimum)
         if result.repeats is not None:
             task.rounds = rounds_needed(

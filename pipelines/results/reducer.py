@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -26,7 +27,7 @@ from joulelab.pipelines.store.draws import draw_name
 from joulelab.pipelines.store.read import MANIFEST_SUM, SAMPLES, checked, read_captures
 from joulelab.pipelines.store.samples import groups_of, read_group
 from joulelab.pipelines.store.series import History, Series
-from joulelab.records import Fault, Manifest
+from joulelab.records import Case, Fault, Manifest
 from joulelab.text import digest
 from joulelab.threads import ahead
 
@@ -37,7 +38,6 @@ class Reducer:
     def __init__(self, plan: Plan, setup: Setup, *, excluding: bool = True) -> None:
         captures = read_captures(plan.workspace.captures(setup.name))
         self.manifests = list(captures.values())
-        self.history = History(self.manifests)
         metered = [each for each in self.manifests if each.meter is not None]
         self._newest_meter = max(metered, key=lambda m: m.started).meter if metered else None
         self._folders = {manifest.id: capture for capture, manifest in captures.items()}
@@ -47,6 +47,14 @@ class Reducer:
         self._setup_key = digest([repr(setup), str(datetime.now(UTC).date())])
         # By capture: its windows, the check of its meter's config, and a hash of what they rest on.
         self._reduced: dict[str, tuple[list[WindowOutcome], Check | None, str]] = {}
+
+    @cached_property
+    def _history(self) -> History:
+        return History(self.manifests)
+
+    def series(self, case: Case, name: str) -> Series:
+        """Return the case's stored series of that name."""
+        return next(each for each in self._history.of(case) if each.name == name)
 
     def judge(self, image: Image, series: Series, rounds: int) -> Result:
         """Return the result of the first rounds of a series."""

@@ -58,6 +58,12 @@ class Roles:
     index: Channel | None = None  # counts the samples of a fixed rate
     clock: Channel | None = None  # to check a stated rate by
 
+    @property
+    def rate_hz(self) -> float:
+        """The rate of a trace whose time is not from a channel."""
+        assert isinstance(self.time, float)
+        return self.time
+
     def describe(self) -> str:
         time = f"{self.time:g} Hz" if isinstance(self.time, float) else shown(self.time)
         time += f" and the counter {self.index.name!r}" if self.index else ""
@@ -79,7 +85,7 @@ def assign_roles(trace: TraceFile, asked: ChannelOptions) -> Roles:
 
 class _Assigning:
     def __init__(self, trace: TraceFile, asked: ChannelOptions) -> None:
-        self._trace, self._wishes = trace, asked
+        self._trace, self._asked = trace, asked
         self._asks: dict[str, str] = {}  # the option to give, by what is unclear
         stated = asked.voltage
         self._voltage = (
@@ -88,7 +94,7 @@ class _Assigning:
         self._trigger = find_channel(trace, "--trigger", asked.trigger) if asked.trigger else None
 
     def roles(self) -> Roles:
-        trace, asked, time = self._trace, self._wishes, self._time
+        trace, asked, time = self._trace, self._asked, self._time
         is_free = not (asked.power or asked.current or asked.voltage or asked.shunt_ohm)
         counter, wins = self._counter(is_free)
         signal = self._signal()
@@ -127,7 +133,7 @@ class _Assigning:
 
     @cached_property
     def _time(self) -> Channel | float | None:
-        trace, asked = self._trace, self._wishes
+        trace, asked = self._trace, self._asked
         if asked.time is not None:
             return self._unless_serial_dates(named(trace, "--time", asked.time, "s"))
         if asked.rate_hz and trace.rate_hz and abs(asked.rate_hz / trace.rate_hz - 1) > 1e-6:
@@ -170,7 +176,7 @@ class _Assigning:
         return channel
 
     def _signal(self) -> Channel | None:
-        trace, asked = self._trace, self._wishes
+        trace, asked = self._trace, self._asked
         across_shunt = asked.shunt_ohm is not None
         if asked.power is not None:
             if across_shunt:
@@ -200,8 +206,8 @@ class _Assigning:
 
     def _counter(self, may_win: bool) -> tuple[Channel | None, bool]:
         """Return the counter of energy, and whether it is fine enough to be preferred."""
-        if self._wishes.energy is not None:
-            return named(self._trace, "--energy", self._wishes.energy, "J"), True
+        if self._asked.energy is not None:
+            return named(self._trace, "--energy", self._asked.energy, "J"), True
         found = [c for c in self._plain("J") if names.names_quantity(c.name, "J")]
         if len(found) != 1 or self._time is None:
             return None, False

@@ -46,9 +46,7 @@ class CrossChecks:
                 self._products += rows[:, np.isfinite(rows).all(axis=0)].sum(axis=1)
             if "counter" in columns and self._roles.signal:
                 lengths_s = (
-                    np.diff(columns["time"])
-                    if "time" in columns
-                    else 1 / float(str(self._roles.time))
+                    np.diff(columns["time"]) if "time" in columns else 1 / self._roles.rate_hz
                 )
                 rows = np.array([columns["power"][:-1] * lengths_s, np.diff(columns["counter"])])
                 rows = rows[:, np.isfinite(rows).all(axis=0) & (rows[1] >= 0)]
@@ -74,7 +72,7 @@ class CrossChecks:
         if roles.clock and self.count > 1 and not roles.index:
             own_s, stated_s = (
                 self._clock_s[1] - self._clock_s[0],
-                (self.count - 1) / float(str(roles.time)),
+                (self.count - 1) / roles.rate_hz,
             )
             if own_s > 0 and abs(own_s - stated_s) > _AGREE * stated_s + 2 * self._clock_step_s:
                 yield (

@@ -90,8 +90,7 @@ def _timed(chunks: Iterator[Columns], roles: Roles, flaws: list[str]) -> Iterato
             ]  # it may wrap
             counts = passed + np.cumsum(steps)
             last, passed, holes = index[-1], counts[-1], holes + np.maximum(steps - 1, 0).sum()
-            assert isinstance(roles.time, float)
-            columns["time"] = counts / roles.time
+            columns["time"] = counts / roles.rate_hz
         if len(columns["power"]):
             yield columns
     if holes and roles.index:
@@ -157,7 +156,7 @@ def _counted(columns: Columns, after: Columns | None, roles: Roles) -> Floats:
     def steps(name: str) -> Floats:
         return np.diff(columns[name], append=after[name][0] if after else np.nan)
 
-    lengths_s = steps("time") if "time" in columns else 1 / float(str(roles.time))
+    lengths_s = steps("time") if "time" in columns else 1 / roles.rate_hz
     with np.errstate(invalid="ignore", divide="ignore"):
         power_w = steps("counter") / lengths_s * (-1 if roles.asked.invert else 1)
         power_w = np.where(np.isfinite(power_w) & (power_w >= 0), power_w, columns["power"])

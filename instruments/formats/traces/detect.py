@@ -25,7 +25,7 @@ def open_trace(path: Path, sheet: str | None = None, decimal: str | None = None)
         trace = _open(path, sheet, decimal or "")
     except OSError as error:
         raise _unreadable(path, error) from None
-    if sheet is not None and not trace.origin.startswith("the sheet"):
+    if sheet is not None and trace.sheet is None:
         raise InputError(f"--sheet is for a workbook, and {path} is none.")
     recognise_maker(trace)
     unguarded = trace.read

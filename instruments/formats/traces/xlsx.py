@@ -58,7 +58,7 @@ def open_xlsx(path: Path, wanted: str | None = None, decimal: str = "") -> Trace
         trace.flaws += reader.flaws(line - layout.first_row)
 
     trace = layout.trace(path, read, head)
-    trace.origin = f"the sheet {title!r}"
+    trace.sheet, trace.origin = title, f"the sheet {title!r}"
     return trace
 
 
